@@ -1,0 +1,1 @@
+"""Exact, fast TF·IDF ranking and keyword-order re-ranking for Whoosh."""
