@@ -1,0 +1,95 @@
+"""Chinese words, from the dictionaries of the `zh` extra."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate, pairwise
+from unicodedata import normalize
+
+from whoosh_tfidf.analysis import cutting
+from whoosh_tfidf.analysis.cutting import HAN, Span
+
+# A run of Chinese characters, or what lies between two runs if it has a word in it.
+_STRETCH = re.compile(f"([{HAN}]+)|\\w[^{HAN}]*")
+
+
+class _Simplified(dict[int, str]):
+    """A `str.translate` table, filled as characters are met.
+
+    Going one character at a time keeps offsets, and folds a word alike in any context.
+    """
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        # OpenCC leaves Taiwan's way to write the particle 着.
+        super().__init__({ord("著"): "着"})
+        self._convert = convert
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if _is_han(character):
+            simpler = self._convert(normalize("NFC", character))
+            if simpler != character:
+                character = self[ord(simpler[0])]
+        self[code] = character
+        return character
+
+
+class Dictionary:
+    """Cuts as `cutting` does, but Chinese characters into real words."""
+
+    def __init__(self) -> None:
+        try:
+            import opencc
+            import rjieba
+        except ImportError as error:
+            raise ImportError(
+                f"Chinese analysis needs {error.name}. Install it with: "
+                'pip install "whoosh-tfidf[zh]"'
+            ) from error
+        self._jieba = rjieba
+        self._simplified = _Simplified(opencc.OpenCC("t2s").convert)
+
+    def simplify(self, text: str) -> str:
+        return text.translate(self._simplified)
+
+    def words(self, text: str) -> list[str]:
+        found: list[str] = []
+        for match in _STRETCH.finditer(text):
+            stretch = match[0]
+            if not match.lastindex:
+                found += cutting.words(stretch)
+            elif (simple := self.simplify(stretch)) == stretch:
+                found += self._jieba.cut(stretch)
+            else:
+                found += [stretch[start:end] for start, end in self._cut(simple, 0)]
+        return found
+
+    def spans(self, text: str) -> list[Span]:
+        found: list[Span] = []
+        for match in _STRETCH.finditer(text):
+            at = match.start()
+            if match.lastindex:
+                found += self._cut(self.simplify(match[0]), at)
+            else:
+                found += [(at + start, at + end) for start, end in cutting.spans(match[0])]
+        return found
+
+    def pieces(self, word: str) -> list[str]:
+        """The dictionary words and the single characters inside a word."""
+        if not _is_han(word[:1]):
+            return cutting.pieces(word)
+        simple = self.simplify(word)
+        return [*self._jieba.cut_all(simple), *simple]
+
+    def _cut(self, simple: str, start: int) -> list[Span]:
+        return list(pairwise(accumulate(map(len, self._jieba.cut(simple)), initial=start)))
+
+
+def _is_han(character: str) -> bool:
+    match = _STRETCH.match(character)
+    return bool(match and match.lastindex)
+
+
+@cache
+def dictionary() -> Dictionary:
+    return Dictionary()

@@ -1,0 +1,89 @@
+"""Where words start and end, with no dictionary."""
+
+import re
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+from unicodedata import category
+
+Span = tuple[int, int]
+
+HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+# Scripts whose spaces, if they have any, do not mark off words.
+_UNSPACED = (
+    HAN
+    + "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9d"  # kana
+    + "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3"  # Hangul
+    + "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46\u0e81-\u0eb0\u0eb2\u0eb3\u0ec0-\u0ec6"  # Thai, Lao
+    + "\u1000-\u102a\u1780-\u17b3"  # Myanmar, Khmer
+)
+_SPACE_FOR_PUNCTUATION = bytes(code if chr(code).isalnum() else 32 for code in range(256))
+
+
+def _word_pattern(letter: str, rest: str) -> str:
+    """A word, with the signs of c++ and c#, or with an English clitic."""
+    signs = f"(?<!{letter}.)(?<=[A-Za-zＡ-Ｚａ-ｚ])(?:[+＋]{{2}}|[#＃](?![A-Za-z]))"
+    clitic = f"['’](?i:[stdm]|ll|re|ve)(?!{letter})"
+    return f"{letter}++{rest}(?:(?=[+＋#＃'’])(?:{signs}|{clitic}))?+"
+
+
+@cache
+def _ascii_word() -> re.Pattern[str]:
+    return re.compile(_word_pattern("[A-Za-z0-9]", ""))
+
+
+class _Patterns(NamedTuple):
+    word: re.Pattern[str]
+    unspaced: re.Pattern[str]
+    character: re.Pattern[str]
+    word_or_run: re.Pattern[str]
+
+
+@cache
+def _patterns() -> _Patterns:
+    # To `re`, combining marks are not word characters, and it has no class for them.
+    marks = "".join(c for c in map(chr, range(0x300, 0x10000)) if category(c)[0] == "M")
+    mark = f"[{marks}\xad\u200c\u200d\u2060\uff9e\uff9f\U000e0100-\U000e01ef]"
+    letter = f"[^\\W_{_UNSPACED}]"
+    word = _word_pattern(letter, f"(?:{mark}++{letter}*+)*+")
+    # Decomposed Hangul spells one syllable with two or three letters.
+    character = f"[{_UNSPACED}][\u1160-\u11ff]*+{mark}*+"
+    return _Patterns(
+        word=re.compile(word),
+        unspaced=re.compile(f"[{_UNSPACED}]"),
+        character=re.compile(character),
+        word_or_run=re.compile(f"{word}|((?:{character})++)"),
+    )
+
+
+def words(text: str) -> list[str]:
+    """The text of each of `spans`, by the quickest way that this text allows."""
+    if text.isascii():
+        if "'" in text or "#" in text or "++" in text:
+            return _ascii_word().findall(text)
+        return text.encode().translate(_SPACE_FOR_PUNCTUATION).decode().split()
+    patterns = _patterns()
+    if patterns.unspaced.search(text):
+        return [text[start:end] for start, end in spans(text)]
+    return patterns.word.findall(text)
+
+
+def spans(text: str) -> list[Span]:
+    """Runs of letters and digits; in unspaced scripts, overlapping pairs of characters."""
+    if text.isascii():
+        return [match.span() for match in _ascii_word().finditer(text)]
+    patterns = _patterns()
+    found: list[Span] = []
+    for match in patterns.word_or_run.finditer(text):
+        run = list(patterns.character.finditer(text, *match.span())) if match.lastindex else []
+        if len(run) > 1:
+            found += [(first.start(), second.end()) for first, second in pairwise(run)]
+        else:
+            found.append(match.span())
+    return found
+
+
+def pieces(word: str) -> list[str]:
+    """The characters of a pair, so that a query of one character finds it."""
+    characters = _patterns().character.findall(word)
+    return characters if len(characters) > 1 else []
