@@ -1,0 +1,97 @@
+"""One field of one segment, as arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whoosh_tfidf.segments.ragged import NO_INTS, Ints, distinct, narrowed, starts_of
+from whoosh_tfidf.segments.terms import Terms
+
+
+@dataclass(frozen=True, eq=False)
+class FieldArrays:
+    """Postings in order of term, then document. Deleted documents are included."""
+
+    terms: Terms
+    # For each term, and one more for the end:
+    posting_starts: Ints
+    position_starts: Ints
+    # For each posting:
+    docnums: Ints
+    tfs: Ints
+    boosts: NDArray[np.float32]  # weight / tf; a single value where all are equal.
+    # For each occurrence; empty in a field without positions:
+    positions: Ints
+    steps: Ints  # Positions with the gaps in their numbering closed; empty if there are none.
+    # For each document:
+    max_tf: Ints
+    length: Ints
+
+    @classmethod
+    def build(
+        cls,
+        doc_count: int,
+        terms: Sequence[bytes],
+        dfs: Ints,
+        docnums: Ints,
+        tfs: Ints | None = None,
+        weights: NDArray[Any] | None = None,
+        positions: Ints = NO_INTS,
+        gapless: bool = False,
+    ) -> Self:
+        """Derive the rest from postings.
+
+        `tfs` is None in a field without frequencies, and `weights` where they equal the tfs.
+        `gapless` promises that no document skips a position, which saves a sort.
+        """
+        counted = tfs is not None
+        tfs = np.ones(len(docnums), np.uint8) if tfs is None else narrowed(tfs)
+        max_tf = np.zeros(doc_count, tfs.dtype)
+        np.maximum.at(max_tf, docnums, tfs)
+        length = np.bincount(docnums, tfs, doc_count).astype(np.int64) if counted else max_tf
+        posting_starts = starts_of(dfs)
+        return cls(
+            terms=Terms.of(terms),
+            posting_starts=posting_starts,
+            position_starts=starts_of(tfs)[posting_starts],
+            docnums=narrowed(docnums),
+            tfs=tfs,
+            boosts=_boosts(weights, tfs),
+            positions=narrowed(positions),
+            steps=NO_INTS if gapless or not len(positions) else _steps(docnums, tfs, positions),
+            max_tf=max_tf,
+            length=narrowed(length),
+        )
+
+    @classmethod
+    def from_dict(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        terms = Terms(arrays["term_text"], arrays["term_starts"], arrays["term_heads"])
+        return cls(terms, **{part.name: arrays[part.name] for part in fields(cls)[1:]})
+
+    def as_dict(self) -> dict[str, NDArray[Any]]:
+        return {
+            "term_text": self.terms.text,
+            "term_starts": self.terms.starts,
+            "term_heads": self.terms.heads,
+            **{part.name: getattr(self, part.name) for part in fields(self)[1:]},
+        }
+
+
+def _boosts(weights: NDArray[Any] | None, tfs: Ints) -> NDArray[np.float32]:
+    if weights is None or not len(weights):
+        return np.ones(1, np.float32)
+    boosts = np.divide(weights, tfs, dtype=np.float32)
+    return boosts[:1].copy() if (boosts == boosts[0]).all() else boosts
+
+
+def _steps(docnums: Ints, tfs: Ints, positions: Ints) -> Ints:
+    places = docnums.astype(np.int64).repeat(tfs) << 32
+    places += positions
+    occupied = distinct(places)
+    jumps = np.diff(occupied)
+    if not ((jumps > 1) & (jumps < 1 << 31)).any():
+        return NO_INTS
+    return narrowed(occupied.searchsorted(places) - occupied.searchsorted(places >> 32 << 32))

@@ -1,0 +1,55 @@
+"""Ragged lists held as flat arrays, such as the postings of many terms."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+NO_INTS: Ints = np.empty(0, np.intp)
+NO_FLOATS: Floats = np.empty(0)
+
+
+def starts_of(counts: ArrayLike) -> Ints:
+    """Where each run starts, and then where the last one ends."""
+    counts = np.asarray(counts)
+    starts = np.zeros(len(counts) + 1, np.int64)
+    starts[1:] = counts
+    return starts.cumsum(out=starts)
+
+
+def spread(starts: Ints, counts: Ints) -> Ints:
+    """The indexes of runs: start, start + 1, ... for each, joined."""
+    counts = counts.astype(np.intp, copy=False)
+    shifts = (starts - counts.cumsum() + counts).repeat(counts)
+    return shifts + np.arange(len(shifts))
+
+
+def run_heads(ordered: NDArray[Any]) -> Mask:
+    """Marks the first of each run of equal values."""
+    heads = np.ones(len(ordered), np.bool_)
+    heads[1:] = ordered[1:] != ordered[:-1]
+    return heads
+
+
+def distinct(values: Ints) -> Ints:
+    """The values in order, once each. Several times faster than np.unique."""
+    ordered = np.sort(values)
+    return ordered[run_heads(ordered)]
+
+
+def locate(ordered: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """For the wanted values that are present: their indexes in `ordered`, and in `wanted`."""
+    if not len(ordered):
+        return NO_INTS, NO_INTS
+    places = ordered.searchsorted(wanted)
+    found = (ordered.take(places, mode="clip") == wanted).nonzero()[0]
+    return places.take(found), found
+
+
+def narrowed(values: Ints) -> Ints:
+    """Non-negative integers in the smallest type that holds them."""
+    return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)

@@ -1,0 +1,132 @@
+"""A Whoosh segment as one commit sees it: its reader, its deletions and its arrays."""
+
+import copy
+import hashlib
+import logging
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterable
+from typing import Self
+from weakref import WeakValueDictionary
+
+import numpy as np
+from whoosh.codec import base
+from whoosh.codec.whoosh3 import W3Segment
+from whoosh.fields import Schema
+from whoosh.filedb.compound import CompoundStorage
+from whoosh.filedb.filestore import FileStorage, OverlayStorage, Storage
+from whoosh.reading import SegmentReader
+
+from whoosh_tfidf.segments.cache import SegmentCache
+from whoosh_tfidf.segments.decoding import decode_field
+from whoosh_tfidf.segments.field_arrays import FieldArrays
+from whoosh_tfidf.segments.labels import read_labels
+from whoosh_tfidf.segments.mapped import MappedStorage, map_segment
+
+log = logging.getLogger("whoosh_tfidf")
+
+_LONG_BUILD = 20_000  # Documents from which a build takes long enough to need explaining.
+_SAMPLE = 1 << 15  # Bytes that a fingerprint reads from each end of a file with a timestamp.
+_caches: WeakValueDictionary[tuple[str | None, str], SegmentCache] = WeakValueDictionary()
+
+
+class Segment:
+    def __init__(self, reader: SegmentReader, cache: SegmentCache, writable: bool = False) -> None:
+        self.reader = reader
+        self.cache = cache
+        self.writable = writable
+        self.doc_count: int = reader.doc_count_all()
+        self.deleted = np.sort(np.fromiter(reader.segment().deleted_docs(), np.intp))
+
+    @classmethod
+    def open(
+        cls,
+        storage: Storage,
+        schema: Schema,
+        info: base.Segment,
+        generation: int | None = None,
+        names: Iterable[str] | None = None,
+        compound: CompoundStorage | None = None,
+    ) -> Self:
+        """Map a written segment. `names` and `compound` save listing and opening them again."""
+        if compound is None and info.is_compound():
+            compound = info.open_compound_file(storage)
+        files = map_segment(storage, info, storage.list() if names is None else names, compound)
+        # A writer goes on changing its own copy.
+        frozen = copy.copy(info)
+        frozen.compound, frozen._deleted = False, frozenset(info.deleted_docs())
+        folder = folder_of(storage)
+        fingerprint = _fingerprint(info, files, compound)
+        cache = _caches.get((folder, fingerprint))
+        if cache is None or not cache.is_intact():
+            cache = SegmentCache(folder, info.segment_id(), fingerprint)
+            _caches[folder, fingerprint] = cache
+        reader = SegmentReader(files, schema, frozen, generation)
+        return cls(reader, cache, writable=not storage.readonly)
+
+    @classmethod
+    def of(cls, reader: SegmentReader) -> Self:
+        """The segment under a stock reader, in a form that outlives that reader."""
+        info, storage = reader.segment(), reader.storage()
+        if not isinstance(info, W3Segment):
+            # BufferedWriter's segment keeps its id as it grows, so its arrays are never shared.
+            return cls(reader, SegmentCache(None, info.segment_id(), os.urandom(8).hex()))
+        compound = None
+        if isinstance(storage, OverlayStorage):
+            compound, storage = storage.a, storage.b
+        return cls.open(storage, reader.schema, info, reader.generation(), compound=compound)
+
+    def postings(self, field: str) -> FieldArrays:
+        return self._arrays(postings_key(field), lambda: decode_field(self.reader, field))
+
+    def labels(self, field: str) -> FieldArrays:
+        def build() -> FieldArrays:
+            return read_labels(self.reader, field, lambda: self.postings(field))
+
+        return self._arrays(labels_key(self.reader.schema, field), build)
+
+    def _arrays(self, key: str, build: Callable[[], FieldArrays]) -> FieldArrays:
+        def logged_build() -> FieldArrays:
+            level = logging.WARNING if self.doc_count >= _LONG_BUILD else logging.INFO
+            log.log(
+                level,
+                "Building arrays for the %s in %d documents. This is done once for each segment;"
+                " prepare(ix) does it ahead of the first search.",
+                key,
+                self.doc_count,
+            )
+            started = time.perf_counter()
+            arrays = build()
+            log.info("Built the %s in %.1f s.", key, time.perf_counter() - started)
+            return arrays
+
+        return self.cache.get(key, logged_build, self.writable)
+
+
+def postings_key(field: str) -> str:
+    return f"postings of {field!r}"
+
+
+def labels_key(schema: Schema, field: str) -> str:
+    kind = schema[field]
+    source = "stored" if kind.stored else "column" if kind.column_type else "indexed"
+    return f"{source} {type(kind).__name__} labels of {field!r}"
+
+
+def folder_of(storage: Storage) -> str | None:
+    if not isinstance(storage, FileStorage):
+        return None
+    return os.path.abspath(storage.folder)  # noqa: PTH100 - Path.resolve() would read the disk
+
+
+def _fingerprint(info: base.Segment, files: MappedStorage, compound: CompoundStorage | None) -> str:
+    """Identifies content. Segment ids cannot: they repeat after random.seed()."""
+    parts = [info.segment_id(), str(info.doc_count_all())]
+    for name in sorted(compound.list() if compound else files.list()):
+        view = files.views[name]
+        # A compound file records when each part was written, and the record survives copying.
+        written = compound.file_modified(name) if compound else -1
+        samples = [view] if written < 0 else [view[:_SAMPLE], view[-_SAMPLE:]]
+        parts += [f"{len(view)}@{written}", *(f"{zlib.crc32(sample):x}" for sample in samples)]
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:32]
