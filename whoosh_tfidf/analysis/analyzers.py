@@ -147,8 +147,7 @@ class _StemmingAnalyzer(Analyzer):
         return ThreadStemmer(self.language)
 
     def term(self, word: str) -> str:
-        folded = folding.fold(word)
-        return self._stemmer.stem(folded) or folded
+        return self._stemmer.stem(folding.fold(word))
 
 
 class _ChineseAnalyzer(Analyzer):

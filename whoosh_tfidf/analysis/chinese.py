@@ -27,7 +27,7 @@ class _Simplified(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
         if _is_han(character):
-            simpler = self._convert(normalize("NFC", character))
+            simpler = self._convert(normalize("NFKC", character))
             if simpler != character:
                 character = self[ord(simpler[0])]
         self[code] = character
@@ -75,11 +75,17 @@ class Dictionary:
         return found
 
     def pieces(self, word: str) -> list[str]:
-        """The dictionary words and the single characters inside a word."""
+        """The dictionary words inside a word, and the characters that name a thing.
+
+        Those are its nouns and its last character, the head of a compound: 花 in 玫瑰花.
+        Indexing every character ranks worse.
+        """
         if not _is_han(word[:1]):
             return cutting.pieces(word)
         simple = self.simplify(word)
-        return [*self._jieba.cut_all(simple), *simple]
+        inside = [piece for piece in self._jieba.cut_all(simple) if len(piece) > 1]
+        nouns = [character for character in simple if self._jieba.tag(character)[0][1] == "n"]
+        return [*inside, *nouns, simple[-1]]
 
     def _cut(self, simple: str, start: int) -> list[Span]:
         return list(pairwise(accumulate(map(len, self._jieba.cut(simple)), initial=start)))

@@ -8,7 +8,7 @@ from unicodedata import category
 
 Span = tuple[int, int]
 
-HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+HAN = "\u2f00-\u2fd5\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # Scripts whose spaces, if they have any, do not mark off words.
 _UNSPACED = (
     HAN
@@ -21,10 +21,13 @@ _SPACE_FOR_PUNCTUATION = bytes(code if chr(code).isalnum() else 32 for code in r
 
 
 def _word_pattern(letter: str, rest: str) -> str:
-    """A word, with the signs of c++ and c#, or with an English clitic."""
-    signs = f"(?<!{letter}.)(?<=[A-Za-zＡ-Ｚａ-ｚ])(?:[+＋]{{2}}|[#＃](?![A-Za-z]))"
+    """A word, which may be c++, c#, e.g. or i.e., or end in an English clitic."""
+    signs = "(?<=[A-Za-zＡ-Ｚａ-ｚ])(?:[+＋]{2}|[#＃](?![A-Za-zＡ-Ｚａ-ｚ]))"
+    # Cut in two, these would pass for the E of "vitamin E".
+    latin = f"(?:(?<=[Ee])\\.[Gg]|(?<=[Ii])\\.[Ee])(?!{letter})"
     clitic = f"['’](?i:[stdm]|ll|re|ve)(?!{letter})"
-    return f"{letter}++{rest}(?:(?=[+＋#＃'’])(?:{signs}|{clitic}))?+"
+    ending = f"(?<!{letter}.)(?:{signs}|{latin})|{clitic}"
+    return f"{letter}++{rest}(?:(?=[+＋#＃'’.])(?:{ending}))?"
 
 
 @cache
@@ -59,7 +62,8 @@ def _patterns() -> _Patterns:
 def words(text: str) -> list[str]:
     """The text of each of `spans`, by the quickest way that this text allows."""
     if text.isascii():
-        if "'" in text or "#" in text or "++" in text:
+        lower = text.lower()
+        if "'" in text or "#" in text or "++" in text or "e.g" in lower or "i.e" in lower:
             return _ascii_word().findall(text)
         return text.encode().translate(_SPACE_FOR_PUNCTUATION).decode().split()
     patterns = _patterns()

@@ -16,6 +16,7 @@ _OPTIONAL = (
     (0x0670, 0x0670),
     (0x200C, 0x200D),  # zero-width joiners
     (0x2060, 0x2060),
+    (0x20D0, 0x20FF),  # marks on symbols, such as the keycap
     (0xFE00, 0xFE0F),  # variation selectors
     (0xE0100, 0xE01EF),
 )

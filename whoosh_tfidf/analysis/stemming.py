@@ -15,23 +15,48 @@ STEMMED_LANGUAGES = (
 
 # Words are folded before they are stemmed, or typing one without its accents could change its
 # stem. Snowball knows these endings only with their accents, so they get them back first.
-_ACCENTED_ENDINGS: dict[str, str] = {}
+_ACCENTED_ENDINGS = {
+    "cs": "ům ých ými ého ému ách ích ové ová ový",
+    "es": "ación ución ía ías ían íamos ábamos ió ará arán aría arían",
+    "fr": "ée ées èrent ière ières ité ités",
+    "it": "ità",
+    "pl": """
+        ów iów ać ić eć ał ała ało ały ałem ałam ałeś ałaś ił iła iło iły iłem iłam iłeś iłaś
+        ają ając ająca ające ający ającego ającej ających ającym ającymi
+        aliśmy ałyśmy aliście ałyście iliśmy iłyśmy iliście iłyście
+    """,
+    "pt": "ação ações ução uções ência ências ável ível",
+}
+_SHORTEST_ROOT = 3
+
+# Polish stacks up more suffixes than Snowball takes off (komputerze keeps its z).
+_LONGEST_STEM = {"pl": 8}
 
 
 class ThreadStemmer(threading.local):
-    """`stem` takes a folded word to a folded stem. Each thread has its own PyStemmer object."""
+    """One language's stemmer. PyStemmer is not thread-safe, so each thread gets its own."""
 
     def __init__(self, language: str) -> None:
         import Stemmer
 
         # PyStemmer's cache costs more than it saves.
-        self._snowball: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord
-        self._endings = {fold(end): end for end in _ACCENTED_ENDINGS.get(language, "").split()}
-        self._sizes = sorted({len(ending) for ending in self._endings}, reverse=True)
-        self.stem = self._stem_with_accents if self._endings else self._snowball
+        snowball = Stemmer.Stemmer(language, 0).stemWord
+        self.stem = _on_folded_words(snowball, language)
 
-    def _stem_with_accents(self, word: str) -> str:
-        for size in self._sizes:
-            if len(word) > size + 1 and (ending := self._endings.get(word[-size:])):
-                return fold(self._snowball(word[:-size] + ending))
-        return self._snowball(word)
+
+def _on_folded_words(snowball: Callable[[str], str], language: str) -> Callable[[str], str]:
+    endings = {fold(ending): ending for ending in _ACCENTED_ENDINGS.get(language, "").split()}
+    sizes = sorted({len(ending) for ending in endings}, reverse=True)
+    longest = _LONGEST_STEM.get(language)
+
+    def stem(word: str) -> str:
+        for size in sizes:
+            if len(word) >= size + _SHORTEST_ROOT and word[-size:] in endings:
+                word = word[:-size] + endings[word[-size:]]
+                break
+        root = snowball(word) or word
+        if not root.isascii():
+            root = fold(root)
+        return root[:longest] if longest and root.isalpha() else root
+
+    return stem
