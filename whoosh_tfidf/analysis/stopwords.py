@@ -1,7 +1,7 @@
 """Words that say nothing of a query's topic.
 
 They are compared as stems, so a word is left out if it or its stem is also a common content
-word: May, US, mine; German sich (Sicherheit) and war (Ware).
+word: May, US, quite (quit); German sich (Sicherheit) and war (Ware).
 """
 
 STOP_WORDS = {
@@ -10,10 +10,10 @@ STOP_WORDS = {
         neither more most much many few same
         and or but nor if then than so as because whether while until although though since yet
         however thus therefore whereas e.g i.e etc
-        also not no there here very only just too again once further already rather quite often
+        also not no there here very only just too again once further already rather often
         ever else especially please
-        about at by for from in into of on to with within without between through during over
-        under upon after before above below against off out among via per toward
+        about at by for from in into of on to with within without between through during
+        upon after before above below against among via toward
         i me my we our you your he him his she her it its they them their itself themselves
         anyone anything someone something
         am is are was were be been do does did has have had don't doesn't isn't
