@@ -1,0 +1,44 @@
+"""What can be wrong with users' files, and where."""
+
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """A file and a line in it, counted from 1. Line 0 stands for the whole file."""
+
+    file: str
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class SourceError(ValueError):
+    """A mistake that the user can put right."""
+
+
+class BadRecord(SourceError):
+    """A row, or a whole file, that gives no document."""
+
+    def __init__(self, place: Place, reason: str, row: str | None = None) -> None:
+        super().__init__(place, reason, row)
+        self.place = place
+        self.reason = reason
+        # What the row held. None if the rest of the file was lost with it.
+        self.row = row
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+class DuplicateId(SourceError):
+    """Two records with one id. It is never skipped, as neither is known to be the wrong one."""
+
+
+class Unreadable(ValueError):
+    """A fault seen by code that does not know the file's name. It becomes a `BadRecord`."""
+
+    def __init__(self, reason: str, line: int = 0, row: str | None = None) -> None:
+        super().__init__(reason)
+        self.line = line
+        self.row = row

@@ -1,0 +1,63 @@
+"""What earlier runs read, in a form that JSON can hold."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+from whoosh_tfidf.sources.errors import SourceError
+from whoosh_tfidf.sources.listing import STDIN
+
+_VERSION = 1
+
+
+class FileEntry(TypedDict):
+    signature: str | None
+    # Of the file's bytes. None if it has to be read again whether it changed or not.
+    digest: str | None
+    options: str
+    # Each id with its line.
+    ids: dict[str, int]
+    # Ids of an earlier state of the file, which a skipped record may stand for.
+    kept: dict[str, int]
+    # The line, the reason and a digest of each skipped record.
+    skipped: list[list[Any]]
+
+
+class SourceEntry(TypedDict):
+    exclude: list[str]
+    files: dict[str, FileEntry]
+
+
+def dump(sources: dict[Path, SourceEntry], index: Path) -> dict[str, Any]:
+    entries = {str(path): entry for path, entry in sources.items()}
+    return {"version": _VERSION, "index": str(index), "sources": entries}
+
+
+def load(
+    manifest: dict[str, Any] | None, index: Path, named: Sequence[Path]
+) -> dict[Path, SourceEntry]:
+    """The recorded sources, each under the path that it has today."""
+    if not manifest:
+        return {}
+    if manifest.get("version") != _VERSION:
+        raise SourceError("A newer whoosh-tfidf recorded this index's sources. Upgrade to add any.")
+    recorded = {Path(path): entry for path, entry in manifest["sources"].items()}
+    if (old_index := Path(manifest["index"])) == index:
+        return recorded
+    sources: dict[Path, SourceEntry] = {}
+    for path, entry in recorded.items():
+        moved = _moved_along(path, old_index, index)
+        is_named_as_before = any(name.is_relative_to(path) for name in named)
+        if not moved or moved in recorded or (is_named_as_before and moved not in named):
+            moved = path
+        sources[moved] = entry
+    return sources
+
+
+def _moved_along(path: Path, old_index: Path, index: Path) -> Path | None:
+    """Where the source is, if it was moved or copied together with the index."""
+    if path == STDIN or path.anchor != old_index.anchor:
+        return None
+    moved = Path(os.path.normpath(index / os.path.relpath(path, old_index)))
+    return moved if os.path.lexists(moved) else None

@@ -1,0 +1,55 @@
+"""How files are to be read."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whoosh_tfidf.sources.errors import SourceError
+
+_SUFFIXES = {
+    "html": (".html", ".htm", ".xhtml"),
+    "markdown": (".md", ".markdown", ".mdx"),
+    "text": (".txt", ".text", ".rst"),
+    "csv": (".csv",),
+    "tsv": (".tsv", ".tab"),
+    "json": (".json",),
+    "jsonl": (".jsonl", ".ndjson"),
+}
+FORMATS = tuple(_SUFFIXES)
+
+
+def format_of(name: str) -> str | None:
+    """The format that a file's name promises, if it is one of ours."""
+    name = name.lower().removesuffix(".gz")
+    return next((format for format, ends in _SUFFIXES.items() if name.endswith(ends)), None)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Every setting that changes which documents a file gives.
+
+    `language` picks the Windows code page that is tried beside Unicode; `encoding` overrides both.
+    `format`, one of FORMATS, is for standard input and for named files of an unknown type.
+    The columns are for tables and JSON. Several `text_columns` are joined.
+    """
+
+    language: str = "en"
+    encoding: str | None = None
+    format: str | None = None
+    id_column: str | None = None
+    title_column: str | None = None
+    text_columns: Sequence[str] = ()
+    category_column: str | None = None
+    url_column: str | None = None
+
+    def __post_init__(self) -> None:
+        names = [self.text_columns] if isinstance(self.text_columns, str) else self.text_columns
+        object.__setattr__(self, "text_columns", tuple(names))
+        if self.format not in (None, *FORMATS):
+            raise SourceError(f"No format {self.format!r}. The formats are: {', '.join(FORMATS)}.")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except LookupError:
+            raise SourceError(
+                f"No encoding {self.encoding!r}. Common ones are utf-8, utf-16, cp1252 and gbk."
+            ) from None

@@ -1,0 +1,158 @@
+"""One file to its documents, with the ids, categories and urls that it does not give itself."""
+
+import hashlib
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from whoosh_tfidf.sources import limits
+from whoosh_tfidf.sources.decoding import Text
+from whoosh_tfidf.sources.errors import BadRecord, Place, Unreadable
+from whoosh_tfidf.sources.fields import Columns
+from whoosh_tfidf.sources.html import read_html
+from whoosh_tfidf.sources.json_rows import read_json, read_json_lines
+from whoosh_tfidf.sources.listing import (
+    STDIN,
+    SourceFile,
+    StrPath,
+    by_owner,
+    list_files,
+    locate,
+    shown,
+)
+from whoosh_tfidf.sources.markdown import read_markdown
+from whoosh_tfidf.sources.options import ReadOptions, format_of
+from whoosh_tfidf.sources.tables import Row, read_table
+
+Document = dict[str, Any]
+OnBad = Callable[[BadRecord], object]
+
+_PAGE_READERS: dict[str, Callable[[str], Document]] = {
+    "html": read_html,
+    "markdown": read_markdown,
+    "text": lambda text: {"text": text.strip()},
+}
+
+
+class Record(NamedTuple):
+    document: Document
+    place: Place
+
+
+def read(
+    sources: Iterable[StrPath],
+    options: ReadOptions | None = None,
+    *,
+    exclude: Sequence[str] = (),
+    on_bad: OnBad | None = None,
+) -> Iterator[Record]:
+    """Every record of these sources. A bad one raises `BadRecord`, or is passed to `on_bad`."""
+    options = options or ReadOptions()
+    for source, part in by_owner([locate(name) for name in sources], exclude):
+        for file in list_files(source, part, options):
+            for result in read_file(file, options):
+                if isinstance(result, Record):
+                    yield result
+                elif on_bad is None:
+                    raise result
+                else:
+                    on_bad(result)
+
+
+def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Record | BadRecord]:
+    name = shown(file.path)
+    category = file.category
+    try:
+        for row in _documents(file, options):
+            if isinstance(row, Unreadable):
+                yield BadRecord(Place(name, row.line), str(row), row.row)
+            else:
+                line, document = row
+                if category:
+                    document.setdefault("category", category)
+                yield Record(document, Place(name, line))
+    except Unreadable as fault:
+        yield BadRecord(Place(name, fault.line), str(fault))
+    except RecursionError:
+        yield BadRecord(Place(name), limits.TOO_DEEP)
+    except UnicodeError:
+        yield BadRecord(Place(name), "the text is cut off or in another encoding. Give --encoding.")
+    except OSError as error:
+        yield BadRecord(Place(name), f"cannot read it: {error.strerror}.")
+
+
+def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
+    with nullcontext(sys.stdin.buffer) if file.path == STDIN else file.path.open("rb") as stream:
+        text = Text(stream, options)
+        format = format_of(file.path.name) or options.format or _format_of_pipe(text.start)
+        if format in _PAGE_READERS:
+            yield 0, _page(file, _PAGE_READERS[format](text.whole(limits.DOCUMENT_CHARACTERS)))
+            return
+        columns = Columns.of_rows(options)
+        if format == "jsonl":
+            rows = read_json_lines(text)
+        elif format == "json":
+            rows = read_json(text, columns)
+        else:
+            rows = read_table(text, columns, "\t" if format == "tsv" else ",")
+        yield from _identified(rows, columns, file.id)
+
+
+def _format_of_pipe(start: str) -> str:
+    first_line = start.partition("\n")[0].strip()
+    # An indented object has its opening brace alone on the line.
+    if first_line.startswith("{") and first_line != "{":
+        return "jsonl"
+    return "json" if first_line.startswith(("[", "{")) else "csv"
+
+
+def _page(file: SourceFile, fields: Document) -> Document:
+    name = PurePosixPath(file.id.rpartition("/")[2].removesuffix(".gz"))
+    if file.path == STDIN:
+        # With one id for all, each page piped in would replace the last.
+        return {"id": f"{file.id}#{_digest(fields)}", **fields}
+    url = quote(os.fsencode(file.relative or file.path.name))
+    return {"id": file.id, "url": url, **fields, "title": fields.get("title") or name.stem}
+
+
+def _identified(rows: Iterable[Row], columns: Columns, file_id: str) -> Iterator[Row]:
+    copies: Counter[str] = Counter()
+    for row in rows:
+        if isinstance(row, Unreadable):
+            yield row
+            continue
+        line, values = row
+        try:
+            document = _row_fields(values, columns)
+        except Unreadable as fault:
+            yield Unreadable(str(fault), line, repr(values))
+            continue
+        if "id" not in document:
+            digest = _digest(document)
+            copies[digest] += 1
+            copy = f"-{copies[digest]}" if copies[digest] > 1 else ""
+            document = {"id": f"{file_id}#{digest}{copy}", **document}
+        yield line, document
+
+
+def _row_fields(values: Any, columns: Columns) -> Document:
+    if not isinstance(values, dict):
+        raise Unreadable('the record is not an object such as {"text": "…"}.')
+    if not columns.match(tuple(values))["text"]:
+        columns.require(values, 0)
+    document = columns.fields(values)
+    if len(document["text"]) + len(document.get("title", "")) > limits.DOCUMENT_CHARACTERS:
+        raise limits.too_long("the text", limits.DOCUMENT_CHARACTERS)
+    return document
+
+
+def _digest(document: Document) -> str:
+    """Depends on neither the row's position, nor the columns' order, nor empty cells."""
+    filled = {name: value for name, value in document.items() if value not in ("", None)}
+    return hashlib.sha256(json.dumps(filled, sort_keys=True).encode()).hexdigest()[:16]
