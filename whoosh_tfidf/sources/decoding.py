@@ -27,8 +27,10 @@ class Text:
     """A file's text, with every kind of line end as "\\n". Read it once, whole or by lines."""
 
     def __init__(self, stream: IO[bytes], options: ReadOptions) -> None:
-        stored = _Previewed(stream.read)
-        content = _Previewed(_unpacking(stored)) if stored.head[:2] == b"\x1f\x8b" else stored
+        content = _Previewed(stream.read, _SAMPLE_BYTES)
+        if content.head.startswith(b"\x1f\x8b"):
+            # Unpacking this far ahead refuses a bomb before any time goes into parsing it.
+            content = _Previewed(_unpacking(content), limits.GZIP_FREE_BYTES + 1)
         self._encoding = options.encoding or _encoding_of(content.head, options.language)
         # Bytes that do not decode become lone surrogates, so that `check` can tell their line.
         self._stream = io.TextIOWrapper(
@@ -70,18 +72,18 @@ def _encoding_of(sample: bytes, language: str) -> str:
     guess = chardet.detect(
         sample,
         max_bytes=_SAMPLE_BYTES,
-        include_encodings=[*_UNICODE, code_page],
+        include_encodings=["ascii", *_UNICODE, code_page],
         no_match_encoding=code_page,
     )
-    # It names none for text that is dense with control characters.
-    return guess["encoding"] or "utf-8"
+    # ASCII says nothing of what follows the sample; None is text dense with control characters.
+    return (guess["encoding"] or "ascii").replace("ascii", "utf-8")
 
 
 class _Previewed(io.RawIOBase):
     """A stream whose head can be looked at without seeking, which a pipe cannot do."""
 
-    def __init__(self, read: Callable[[int], bytes]) -> None:
-        self.head = read(_SAMPLE_BYTES)
+    def __init__(self, read: Callable[[int], bytes], head_size: int) -> None:
+        self.head = read(head_size)
         self.position = 0
         self._read = read
 

@@ -42,3 +42,8 @@ class Unreadable(ValueError):
         super().__init__(reason)
         self.line = line
         self.row = row
+
+
+def empty_export() -> Unreadable:
+    """A failed export leaves an empty file, and that must not empty the index."""
+    return Unreadable("the file is empty. Export it again, or delete it.")

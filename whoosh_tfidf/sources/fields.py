@@ -36,6 +36,9 @@ class Columns:
     ) -> None:
         self._usual = usual
         self._chosen = chosen or {}
+        self._known = {
+            folded(n) for names in (*usual.values(), *self._chosen.values()) for n in names
+        }
         # The rows of a file nearly always have the same names.
         self.match = lru_cache(maxsize=64)(self._match)
 
@@ -53,7 +56,7 @@ class Columns:
         return cls(_USUAL_NAMES, chosen)
 
     def __contains__(self, name: str) -> bool:
-        return any(name in names for names in self._usual.values())
+        return folded(name) in self._known
 
     def is_text(self, name: str) -> bool:
         return folded(name) in map(folded, self._chosen.get("text") or self._usual["text"])
@@ -69,6 +72,11 @@ class Columns:
             found = [free[name] for name in usual if name in free and free[name] not in taken]
             matched.setdefault(field, found[:1])
         return matched
+
+    def suffice(self, names: tuple[str, ...]) -> bool:
+        """Records may leave out any field but the text, and an id that the user asked for."""
+        matched = self.match(names)
+        return bool(matched["text"] and (matched["id"] or "id" not in self._chosen))
 
     def require(self, names: Iterable[str], line: int) -> None:
         """Refuse names that lack the text, or a column that the user asked for."""

@@ -1,7 +1,7 @@
 """A web page to its title and main text."""
 
 import re
-from itertools import accumulate
+from collections import Counter
 from typing import Any
 
 from whoosh_tfidf.sources import limits
@@ -27,14 +27,15 @@ _BLOCKS = (
     "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, label, "
     "legend, li, main, ol, p, pre, section, summary, table, td, textarea, th, tr, ul"
 )
+_BLOCK_NAMES = set(_BLOCKS.split(", "))
 _PERMALINK_MARKS = {"¶", "#", "§", "🔗"}
 # The paragraph separator keeps blocks apart from the line ends that only wrap the source.
 _BREAK = "\u2029"
-# Elements that may be left open, or that close others, are not counted towards the depth.
-_NESTING_TAG = re.compile(
-    r"<(/?)(?!(?:area|base|br|col|colgroup|dd|dt|embed|hr|img|input|li|link|meta|option|p|param"
-    r"|source|tbody|td|th|thead|tr|track|wbr)[\s/>])[a-z][^<>]*+(?<!/)>",
-    re.IGNORECASE,
+_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)[^<>]*+>", re.IGNORECASE)
+# These have no content, or are closed by the next of their kind.
+_FLAT_TAG = re.compile(
+    "area|base|br|col|colgroup|dd|dt|embed|hr|img|input|li|link|meta|option|p|param|source|tbody"
+    "|td|th|thead|tr|track|wbr"
 )
 
 
@@ -81,13 +82,28 @@ def _parse(markup: str) -> Any:
 
     # Parsing takes time in the square of the depth, so the depth is estimated beforehand.
     if markup.count("<") > 4 * limits.HTML_DEPTH:
-        steps = (-1 if slash else 1 for slash in _NESTING_TAG.findall(markup))
-        depths = accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0)
-        if max(depths) > limits.HTML_DEPTH:
-            raise Unreadable(
-                f"elements are nested more than {limits.HTML_DEPTH:,} deep. Close the open tags."
-            )
+        _check_depth(markup)
     return LexborHTMLParser(markup)
+
+
+def _check_depth(markup: str) -> None:
+    stack: list[tuple[str, int]] = [("", 0)]
+    open_tags: Counter[str] = Counter()
+    for tag in _TAG.finditer(markup):
+        name = tag[2].lower()
+        if tag[1]:
+            while open_tags[name]:
+                open_tags[closed := stack.pop()[0]] -= 1
+                if closed == name:
+                    break
+        # A closing slash counts in drawings and formulas, but means nothing on a block.
+        elif not tag[0].endswith("/>") or name in _BLOCK_NAMES:
+            stack.append((name, stack[-1][1] + (not _FLAT_TAG.fullmatch(name))))
+            open_tags[name] += 1
+            if stack[-1][1] > limits.HTML_DEPTH:
+                raise Unreadable(
+                    f"elements are nested more than {limits.HTML_DEPTH:,} deep. Close them."
+                )
 
 
 def _main_of(page: Any) -> Any:

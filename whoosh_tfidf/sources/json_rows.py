@@ -7,7 +7,7 @@ from typing import Any
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.decoding import Text
-from whoosh_tfidf.sources.errors import Unreadable
+from whoosh_tfidf.sources.errors import Unreadable, empty_export
 from whoosh_tfidf.sources.fields import Columns
 from whoosh_tfidf.sources.tables import Row
 
@@ -34,6 +34,8 @@ def read_json_lines(text: Text) -> Iterator[Row]:
 def read_json(text: Text, columns: Columns) -> Iterator[Row]:
     """An array of records, an object that wraps one such array, or records one after another."""
     source = text.whole(limits.JSON_FILE_CHARACTERS)
+    if not source or source.isspace():
+        raise empty_export()
     line, counted = 1, 0
     for start, value in _records(source, columns):
         line += source.count("\n", counted, start)

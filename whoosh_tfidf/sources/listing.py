@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
@@ -99,28 +99,38 @@ def locate(name: StrPath) -> Path:
     return Path(os.path.realpath(path.parent), path.name)
 
 
-def outermost(path: Path, sources: Iterable[Source]) -> Source | None:
-    """The widest of the folders that cover the path. It owns the files, so each is read once."""
-    covering = (source for source in sources if source.covers(path))
-    return min(covering, key=lambda source: len(source.path.parts), default=None)
-
-
 def by_owner(
     paths: Sequence[Path], exclude: Sequence[str], earlier: Sequence[Source] = ()
 ) -> list[tuple[Source, Path]]:
-    """Each path that no other one covers, with the source that it is, or is a part of."""
+    """Each path that no other one covers, with the source that it is, or is a part of.
+
+    The widest folder owns a file, so that the file has one id however it is reached.
+    """
     for path in paths:
         _stat(path)
-    named = {path: Source(path, tuple(exclude)) for path in paths}
-    folders = [source for source in named.values() if source.path.is_dir()]
-    others = [source for source in earlier if source.path not in named]
+    # A link and its target are one source, under the name that it had first.
+    known = [*(source.path for source in earlier), *paths]
+    spellings = {Path(os.path.realpath(path)): path for path in reversed(known) if path != STDIN}
+    named = {path: Source(path, tuple(exclude)) for path in (_respell(p, spellings) for p in paths)}
+    others = {source.path: source for source in earlier if source.path not in named}
     parts = []
     for path, source in named.items():
-        if outermost(path, folders) is None:
-            if owner := outermost(path, others):
+        if _outermost(path, named) is None:
+            if owner := _outermost(path, others):
                 source = Source(owner.path, (*owner.exclude, *exclude))
             parts.append((source, path))
     return parts
+
+
+def _respell(path: Path, spellings: dict[Path, Path]) -> Path:
+    real = Path(os.path.realpath(path))
+    top = next((up for up in reversed((real, *real.parents)) if up in spellings), None)
+    return path if path == STDIN or top is None else spellings[top] / real.relative_to(top)
+
+
+def _outermost(path: Path, sources: dict[Path, Source]) -> Source | None:
+    above = (sources[up] for up in reversed(path.parents) if up in sources)
+    return next((source for source in above if source.covers(path)), None)
 
 
 def list_files(

@@ -45,11 +45,11 @@ def load(
     recorded = {Path(path): entry for path, entry in manifest["sources"].items()}
     if (old_index := Path(manifest["index"])) == index:
         return recorded
+    reached = {up for name in named for up in (name, *name.parents)}
     sources: dict[Path, SourceEntry] = {}
     for path, entry in recorded.items():
         moved = _moved_along(path, old_index, index)
-        is_named_as_before = any(name.is_relative_to(path) for name in named)
-        if not moved or moved in recorded or (is_named_as_before and moved not in named):
+        if not moved or moved in recorded or (path in reached and moved not in reached):
             moved = path
         sources[moved] = entry
     return sources

@@ -7,7 +7,7 @@ from typing import Any
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.errors import Unreadable
-from whoosh_tfidf.sources.fields import Columns, folded
+from whoosh_tfidf.sources.fields import Columns
 from whoosh_tfidf.sources.html import page_fields, read_fragment
 
 _FRONT_MATTER = re.compile(
@@ -71,7 +71,7 @@ def _read_yaml(block: str, first_line: int) -> Any:
             for key, item in node.value:
                 name = str(value_of(key, depth + 1, True))
                 # YAML would turn the title "No" into False, and the category "3.10" into 3.1.
-                mapping[name] = value_of(item, depth + 1, not depth and folded(name) in _COLUMNS)
+                mapping[name] = value_of(item, depth + 1, not depth and name in _COLUMNS)
             merged = mapping.pop("<<", [])
             for other in merged if isinstance(merged, list) else [merged]:
                 mapping = (other if isinstance(other, dict) else {}) | mapping

@@ -36,7 +36,7 @@ OnBad = Callable[[BadRecord], object]
 _PAGE_READERS: dict[str, Callable[[str], Document]] = {
     "html": read_html,
     "markdown": read_markdown,
-    "text": lambda text: {"text": text.strip()},
+    "text": lambda text: {"text": "\n".join(map(str.rstrip, text.strip().split("\n")))},
 }
 
 
@@ -67,15 +67,14 @@ def read(
 
 def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Record | BadRecord]:
     name = shown(file.path)
-    category = file.category
     try:
         for row in _documents(file, options):
             if isinstance(row, Unreadable):
                 yield BadRecord(Place(name, row.line), str(row), row.row)
             else:
                 line, document = row
-                if category:
-                    document.setdefault("category", category)
+                if file.category:
+                    document.setdefault("category", file.category)
                 yield Record(document, Place(name, line))
     except Unreadable as fault:
         yield BadRecord(Place(name, fault.line), str(fault))
@@ -95,9 +94,9 @@ def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
             yield 0, _page(file, _PAGE_READERS[format](text.whole(limits.DOCUMENT_CHARACTERS)))
             return
         columns = Columns.of_rows(options)
-        if format == "jsonl":
+        if format == "jsonl" and not text.start.startswith("["):
             rows = read_json_lines(text)
-        elif format == "json":
+        elif format in ("json", "jsonl"):
             rows = read_json(text, columns)
         else:
             rows = read_table(text, columns, "\t" if format == "tsv" else ",")
@@ -107,7 +106,7 @@ def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
 def _format_of_pipe(start: str) -> str:
     first_line = start.partition("\n")[0].strip()
     # An indented object has its opening brace alone on the line.
-    if first_line.startswith("{") and first_line != "{":
+    if not first_line or (first_line.startswith("{") and first_line != "{"):
         return "jsonl"
     return "json" if first_line.startswith(("[", "{")) else "csv"
 
@@ -144,7 +143,7 @@ def _identified(rows: Iterable[Row], columns: Columns, file_id: str) -> Iterator
 def _row_fields(values: Any, columns: Columns) -> Document:
     if not isinstance(values, dict):
         raise Unreadable('the record is not an object such as {"text": "…"}.')
-    if not columns.match(tuple(values))["text"]:
+    if not columns.suffice(tuple(values)):
         columns.require(values, 0)
     document = columns.fields(values)
     if len(document["text"]) + len(document.get("title", "")) > limits.DOCUMENT_CHARACTERS:

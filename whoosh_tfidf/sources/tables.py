@@ -3,12 +3,12 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.decoding import Text
-from whoosh_tfidf.sources.errors import Unreadable
+from whoosh_tfidf.sources.errors import Unreadable, empty_export
 from whoosh_tfidf.sources.fields import Columns
 
 # A line number and the values there, or the fault of a row that the reader could get past.
@@ -23,16 +23,17 @@ _HEADER_CHARACTERS = 20_000
 def read_table(text: Text, columns: Columns, delimiter: str) -> Iterator[Row]:
     """`delimiter` is the one that the file's name promises; the header has the last word."""
     lines = enumerate(text.lines(), 1)
-    top: list[tuple[int, str]] = []
-    for number, line in lines:
-        if top or line.strip(f'{_DELIMITERS}" \n'):
-            top.append((number, line))
-        if _names_text(line, columns) or len(top) == _HEADER_WITHIN_LINES:
-            break
+    filled = dropwhile(lambda numbered: not numbered[1].strip(f'{_DELIMITERS}" \n'), lines)
+    top = list(islice(filled, _HEADER_WITHIN_LINES))
     if not top:
-        return
-    last = top[-1][1]
-    delimiter = _delimiter_of(last if _names_text(last, columns) else top[0][1], delimiter)
+        raise empty_export()
+    naming = [row for row in top if _known_names(row[1], columns)]
+    likeliest = naming[0] if naming else top[0]
+    # A title such as "Summary" would pass for the header of a single column.
+    if len(naming) > 1 and _is_title(likeliest[1], naming[1][1], columns):
+        top.remove(likeliest)
+        likeliest = naming[1]
+    delimiter = _delimiter_of(likeliest[1], delimiter)
     rows = _split(chain(top, lines), delimiter)
     number, labels = _find_header(rows, columns)
     text.check("".join(labels), number)
@@ -53,9 +54,17 @@ def read_table(text: Text, columns: Columns, delimiter: str) -> Iterator[Row]:
             yield fault
 
 
-def _names_text(line: str, columns: Columns) -> bool:
-    cells = re.split(f"[{_DELIMITERS}]", line[:_HEADER_CHARACTERS])
-    return any(columns.is_text(cell.strip(' "\n')) for cell in cells)
+def _known_names(line: str, columns: Columns) -> int:
+    """How many columns the line names, if the text's is among them, whatever its delimiter."""
+    cells = {cell.strip(' "\n') for cell in re.split(f"[{_DELIMITERS}]", line[:_HEADER_CHARACTERS])}
+    known = [cell for cell in cells if cell in columns]
+    return len(known) if any(map(columns.is_text, known)) else 0
+
+
+def _is_title(line: str, later: str, columns: Columns) -> bool:
+    is_one_quoted_cell = later.startswith('"') and later.count('"') == 2 and later[-2] == '"'
+    is_one_name = columns.is_text(line.strip(f'{_DELIMITERS}" \n'))
+    return is_one_name and _known_names(later, columns) > 1 and not is_one_quoted_cell
 
 
 def _delimiter_of(header: str, promised: str) -> str:
@@ -110,9 +119,11 @@ def _find_header(rows: Iterator[Row], columns: Columns) -> tuple[int, list[str]]
         line, cells = row[0], [cell.strip() for cell in row[1]]
         wider = all(_width(cells) > _width(title) for _, title in above)
         above.append((line, cells))
-        if wider and any(map(columns.is_text, cells)):
+        all_known = all(cell in columns for cell in cells if cell)
+        if (wider or all_known) and any(map(columns.is_text, cells)):
             break
-    line, cells = max(above, key=lambda row: _width(row[1]), default=(1, []))
+    else:
+        line, cells = max(above, key=lambda row: _width(row[1]), default=(1, []))
     columns.require(cells, line)
     return line, cells
 

@@ -122,13 +122,19 @@ class Update:
 
         # Ids of changed files are free until they are read again, so an id can change files.
         owners = {id: key for key, entry in after.items() for id in entry["ids"]}
+        # A pipe is a batch, not the whole of a source: what it sent before stays its own.
+        piped = (
+            {} if self._forgets_stdin or STDIN not in self._before else self._before[STDIN]["ids"]
+        )
+        owners |= dict.fromkeys(piped, (STDIN, ""))
         known = _ids([*self._before.values(), *self._after.values()])
         added = updated = 0
         for file, entry in changed:
             key = _key(file)
             after[key] = entry
             for document, place in self._read(file, entry):
-                if (id := document["id"]) in owners:
+                id = document["id"]
+                if owners.get(id, key) != key or id in entry["ids"]:
                     raise self._duplicate(id, place, owners[id], after)
                 owners[id] = key
                 entry["ids"][id] = place.line
@@ -138,7 +144,10 @@ class Update:
             progress(file)
 
         for file, entry in changed:
-            self._carry_over(file, entry, owners)
+            if file.path == STDIN:
+                entry["ids"] = piped | entry["ids"]
+            elif entry["skipped"] and file.path in self._before:
+                entry["kept"] = _possibly_skipped(self._before[file.path], entry)
         for key, entry in after.items():
             after[key] = {**entry, "kept": _without(entry["kept"], owners)}
         ours = [after[_key(file)] for file in self.files]
@@ -191,26 +200,10 @@ class Update:
             raise bad
         self._skipped.append(bad)
 
-    def _carry_over(
-        self, file: SourceFile, entry: FileEntry, owners: dict[str, tuple[Path, str]]
-    ) -> None:
-        """Hold on to the old ids whose absence from the file does not show that they are gone."""
-        old = self._before.get(file.path)
-        if file.path == STDIN:
-            # A pipe is a batch, not the whole of a source.
-            if old and not self._forgets_stdin:
-                entry["ids"].update(_without(old["ids"], owners))
-        elif entry["skipped"] and old:
-            rows = {row for *_, row in entry["skipped"]}
-            entry["kept"].update(old["kept"])
-            # A row that was already bad cannot be what became of a row that was good.
-            if None in rows or rows - {row for *_, row in old["skipped"]}:
-                entry["kept"].update(old["ids"])
-
     def _duplicate(
         self, id: str, place: Place, owner: tuple[Path, str], after: _Entries
     ) -> DuplicateId:
-        first = Place(shown(Path(*owner)), after[owner]["ids"][id])
+        first = Place(shown(Path(*owner)), after[owner]["ids"].get(id, 0) if owner in after else 0)
         cure = "Change one of the ids, or name another column with --id-column."
         if not first.line and not place.line:
             cure = "Rename one of the sources, or index a folder that holds both."
@@ -233,6 +226,14 @@ class Update:
 
 def _key(file: SourceFile) -> tuple[Path, str]:
     return file.source.path, file.relative
+
+
+def _possibly_skipped(old: FileEntry, new: FileEntry) -> dict[str, int]:
+    """The old ids whose absence from the file does not show that they are gone."""
+    rows = {row for *_, row in new["skipped"]}
+    # A row that was already bad cannot be what became of a row that was good.
+    is_newly_bad = None in rows or rows - {row for *_, row in old["skipped"]}
+    return old["kept"] | old["ids"] if is_newly_bad else old["kept"]
 
 
 def _ids(entries: Iterable[FileEntry]) -> set[str]:

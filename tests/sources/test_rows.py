@@ -1,0 +1,147 @@
+import csv
+import gzip
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.sources.files import documents, write
+from whoosh_tfidf.sources import BadRecord, ReadOptions, SourceError, read
+
+CLEAN = 'id,title,text\n1,Häuser,"Schön, groß"\n2,See,"a\nb"\n'
+SEMICOLONS = 'id;title;text\n1;Häuser;Schön, groß\n2;See;"a\nb"\n'
+ROWS = [
+    {"id": "1", "title": "Häuser", "text": "Schön, groß"},
+    {"id": "2", "title": "See", "text": "a\nb"},
+]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        gzip.compress(CLEAN.encode("utf-16"), mtime=0),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("id,title,text", " ID , Title,TEXT,,"),
+        CLEAN + "\n,,\nid,title,text\n",
+        SEMICOLONS,
+        SEMICOLONS.replace(";", "\t"),
+        "sep=;\n" + SEMICOLONS,
+        "Houses, lakes, and more;;\n;;\n" + SEMICOLONS,
+        "Summary\n" + SEMICOLONS,
+        "From,To,By\n" + CLEAN,
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(content):
+    assert documents("a.csv", content) == ROWS
+
+
+@given(
+    st.lists(st.text("ab ,;|\t\"'\n\\é", max_size=12), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_the_csv_module_writes_is_read_back(texts, delimiter, quoting):
+    table = io.StringIO()
+    writer = csv.writer(table, delimiter=delimiter, quoting=quoting)
+    writer.writerows([("id", "text"), *enumerate(texts)])
+    assert [d["text"] for d in documents("a.csv", table.getvalue())] == [t.strip() for t in texts]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "options"),
+    [
+        ("图书馆开门", "gbk", {"language": "zh"}),
+        ("Zażółć gęślą", "cp1250", {"language": "pl"}),
+        ("図書館", "shift_jis", {"encoding": "shift_jis"}),
+        ("é\x1b[0m\x07\x00x", "utf-8", {}),
+        ("plain " * 200_000 + "é", "utf-8", {}),
+        ("图" * 400_000, "utf-8", {}),
+        ("a" + "图书馆" * 200_000, "gbk", {"language": "zh"}),
+    ],
+    ids=["gbk", "cp1250", "override", "controls", "late accent", "cut utf-8", "cut gbk"],
+)
+def test_text_is_decoded_and_cells_may_be_long(text, encoding, options):
+    assert documents("a.csv", f"text\n{text}\n".encode(encoding), **options)[0]["text"] == text
+
+
+def test_quotes_in_tab_separated_text_need_no_escapes():
+    rows = documents("a.tsv", 'id\ttext\n1\t"Hi" he said\n2\t"open\n3\tend\n')
+    assert [row["text"] for row in rows] == ['"Hi" he said', '"open', "end"]
+
+
+def test_options_name_columns_and_no_other_column_is_lost():
+    table = "SKU,id,A,B,text,x,x\n7,8,a,b,c,1,2\n"
+    assert documents("a.csv", table, id_column="sku", text_columns=["a", "b"]) == [
+        {"id": "7", "text": "a\nb", "original_id": "8", "original_text": "c", "x": "1", "x_7": "2"}
+    ]
+
+
+def test_rows_without_ids_keep_theirs_when_others_move():
+    def ids(*rows):
+        return [d["id"] for d in documents("faq.csv", "\n".join(["Question,Answer", *rows]))]
+
+    a, b = ids("a,1", "b,2")
+    assert ids("c,3", "b,2", "a,1", "a,1")[1:] == [b, a, f"{a}-2"]
+    assert a.startswith("faq.csv#")
+
+
+@pytest.mark.parametrize("name", ["a.json", "-"])
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        ("[\nA,\n\nB]", [2, 4]),
+        ('{\n"count": 2, "items": [\nA,\nB]}', [3, 4]),
+        ("A\nB\n", [1, 2]),
+    ],
+)
+def test_json_records_come_with_their_lines(name, content, lines, pipe):
+    content = content.replace("A", '{"id": 1, "text": "a", "n": [NaN]}')
+    content = content.replace("B", '{"id": "b", "Body": "\\ud800", "category": [1, "c"]}')
+    write("a.json", content)
+    pipe(content)
+    records = list(read([name]))
+    assert [place.line for _, place in records] == lines
+    assert [document for document, _ in records] == [
+        {"id": "1", "text": "a", "n": [None]},
+        {"id": "b", "text": "\ufffd", "category": ["1", "c"]},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "bad"),
+    [
+        *(("a.csv", row) for row in (b"2,b,c", b"2", b'2,"b"c', b"2,\xff")),
+        *(("a.jsonl", row) for row in (b"{", b"3", b'{"id": 2}', b'{"id": [1, 2], "text": ""}')),
+    ],
+)
+def test_a_bad_record_stops_the_reading_or_is_skipped(name, bad):
+    around = b"id,text\n1,a\n%s\n3,c" if name == "a.csv" else b'\n{"text": "a"}\n%s\n{"text": "c"}'
+    write(name, around % bad)
+    options, skipped = ReadOptions(encoding="utf-8"), []
+    with pytest.raises(BadRecord, match=f"^{name}:3: "):
+        list(read([name], options))
+    assert [d["text"] for d, _ in read([name], options, on_bad=skipped.append)] == ["a", "c"]
+    assert [record.place for record in skipped] == [(name, 3)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.csv", "kind,story\ntext,b\n", {}, "a.csv:1: .*'kind', 'story'.*--text-column"),
+        ("a.csv", "text\na\n", {"id_column": "sku"}, "no column 'sku'"),
+        ("a.jsonl", '{"text": "a"}', {"id_column": "sku"}, "no column 'sku'"),
+        ("a.csv", 'id,text\n1,"a\n2,b\n', {}, "a.csv:2: .*not closed"),
+        ("a.csv", "", {}, "empty"),
+        ("a.json", "\n", {}, "empty"),
+        ("a.json", '[\n{"text": "a"},\n{', {}, "a.json:3: .*JSON"),
+        ("a.txt.gz", gzip.compress(b"abc", mtime=0)[:-5], {}, "cut off"),
+        ("a.txt", "a", {"encoding": "klingon"}, "No encoding"),
+        ("a.pdf", "a", {}, "--format"),
+    ],
+)
+def test_a_refusal_names_its_cause(name, content, options, message):
+    with pytest.raises(SourceError, match=message):
+        documents(name, content, **options)
