@@ -53,7 +53,7 @@ def test_what_the_csv_module_writes_is_read_back(texts, delimiter, quoting):
 @pytest.mark.parametrize(
     ("text", "encoding", "options"),
     [
-        ("图书馆开门", "gbk", {"language": "zh"}),
+        ("图书馆开门", "gbk", {}),
         ("Zażółć gęślą", "cp1250", {"language": "pl"}),
         ("図書館", "shift_jis", {"encoding": "shift_jis"}),
         ("é\x1b[0m\x07\x00x", "utf-8", {}),

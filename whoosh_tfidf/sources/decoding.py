@@ -11,7 +11,8 @@ from whoosh_tfidf.sources.errors import Unreadable
 from whoosh_tfidf.sources.options import ReadOptions
 
 _SAMPLE_BYTES = 1 << 20
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# These can be told from any code page. Code pages cannot be told apart, so the language picks one.
+_DISTINCT = ("ascii", "gb18030", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = {
     "cp1250": ("cs", "hr", "hu", "pl", "ro", "sk", "sl"),
     "cp1251": ("bg", "ru", "sr", "uk"),
@@ -72,7 +73,7 @@ def _encoding_of(sample: bytes, language: str) -> str:
     guess = chardet.detect(
         sample,
         max_bytes=_SAMPLE_BYTES,
-        include_encodings=["ascii", *_UNICODE, code_page],
+        include_encodings=[*_DISTINCT, code_page],
         no_match_encoding=code_page,
     )
     # ASCII says nothing of what follows the sample; None is text dense with control characters.
