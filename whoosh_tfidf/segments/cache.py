@@ -71,6 +71,7 @@ class SegmentCache:
 
     def write(self, key: str, arrays: FieldArrays) -> None:
         if (path := self.path(key)) is None:
+            self._loaded[key] = arrays
             return
         draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.tmp")
         try:

@@ -17,7 +17,7 @@ from whoosh.reading import SegmentReader
 
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.mapped import MappedFile
-from whoosh_tfidf.segments.ragged import Ints, run_heads, starts_of
+from whoosh_tfidf.segments.ragged import NO_INTS, Ints, run_heads, starts_of
 
 _BATCH = 1 << 15  # Postings held as Python objects at a time.
 _RECORD_SIZES = Struct("!ii")
@@ -41,12 +41,12 @@ def decode_field(reader: SegmentReader, name: str) -> FieldArrays:
     if format_ is not None and name in reader.indexed_field_names():
         native = isinstance(reader._terms, W3TermsReader)
         mapped = native and isinstance(reader._terms._postfile, MappedFile)
-        for term, blocks in (_w3_postings if mapped else _matcher_postings)(reader, name):
+        for term, blocks in (w3_postings if mapped else _matcher_postings)(reader, name):
             decoder.add(term, blocks)
     return decoder.finish(reader.doc_count_all())
 
 
-def _w3_postings(reader: SegmentReader, name: str) -> Iterator[tuple[bytes, list[Block]]]:
+def w3_postings(reader: SegmentReader, name: str) -> Iterator[tuple[bytes, list[Block]]]:
     table, postings = reader._terms._tindex, reader._terms._postfile.view
     records, info_size = table.dbfile.view, W3TermInfo._struct.size
     field_id = reader._terms._keycoder(name, b"")
@@ -94,12 +94,7 @@ class _Decoder:
 
     def __init__(self, format_: Any) -> None:
         self.format = format_
-        self.positional = format_ is not None and format_.supports("positions")
-        self.counted = self.positional or (
-            format_ is not None
-            and format_.supports("frequency")
-            and not isinstance(format_, formats.Existence)
-        )
+        self.counted = is_counted(format_)
         self.terms: list[bytes] = []
         self.dfs = array("q")
         self.docnums, self.tfs, self.positions = array("I"), array("I"), array("I")
@@ -144,33 +139,46 @@ class _Decoder:
 
     def _flush(self) -> None:
         gaps = np.array(self._gaps, np.int64)
-        _extend(self.docnums, _running_sums(gaps, np.array(self._block_sizes, np.int64)))
-        if self.positional:
-            tfs, positions = self._decode_positions()
+        _extend(self.docnums, running_sums(gaps, np.array(self._block_sizes, np.int64)))
+        if self.counted:
+            tfs, positions = decode_values(self.format, self._values)
             _extend(self.tfs, tfs)
             _extend(self.positions, positions)
-        elif self.counted:
-            self.tfs.extend(map(self.format.decode_frequency, self._values))
         self._gaps, self._block_sizes, self._values = [], [], []
 
-    def _decode_positions(self) -> tuple[Ints, Ints]:
-        layout = _POSITION_LAYOUTS.get(type(self.format))
-        if layout is None:
-            lists = [np.diff(self.format.decode_positions(v), prepend=0) for v in self._values]
-        else:
-            # Joined between MARK and LIST, thousands of pickles load in one call.
-            bodies = [value[layout[0] :].removesuffix(b".") for value in self._values]
-            lists = pickle.loads(b"(" + b"".join(bodies) + b"l.")
-        items = chain.from_iterable(lists)
-        gaps = np.fromiter(map(itemgetter(0), items) if layout and layout[1] else items, np.int64)
-        tfs = np.fromiter(map(len, lists), np.int64, len(lists))
-        positions = _running_sums(gaps, tfs)
-        if gaps.min(initial=0) < 0:  # An analyzer may emit its tokens out of order.
-            positions = positions[np.lexsort((positions, np.arange(len(tfs)).repeat(tfs)))]
-        return tfs, positions.clip(0)
+
+def is_counted(format_: Any) -> bool:
+    """Whether the format's values say how often a term occurs."""
+    if format_ is None or isinstance(format_, formats.Existence):
+        return False
+    return format_.supports("positions") or format_.supports("frequency")
 
 
-def _running_sums(gaps: Ints, sizes: Ints) -> Ints:
+def decode_values(format_: Any, values: Sequence[bytes]) -> tuple[Ints, Ints]:
+    """The tfs in the values of a counted format, and their positions if it has any."""
+    if format_.supports("positions"):
+        return _decode_positions(format_, values)
+    return np.fromiter(map(format_.decode_frequency, values), np.int64), NO_INTS
+
+
+def _decode_positions(format_: Any, values: Sequence[bytes]) -> tuple[Ints, Ints]:
+    layout = _POSITION_LAYOUTS.get(type(format_))
+    if layout is None:
+        lists = [np.diff(format_.decode_positions(v), prepend=0) for v in values]
+    else:
+        # Joined between MARK and LIST, thousands of pickles load in one call.
+        bodies = [value[layout[0] :].removesuffix(b".") for value in values]
+        lists = pickle.loads(b"(" + b"".join(bodies) + b"l.")
+    items = chain.from_iterable(lists)
+    gaps = np.fromiter(map(itemgetter(0), items) if layout and layout[1] else items, np.int64)
+    tfs = np.fromiter(map(len, lists), np.int64, len(lists))
+    positions = running_sums(gaps, tfs)
+    if gaps.min(initial=0) < 0:  # An analyzer may emit its tokens out of order.
+        positions = positions[np.lexsort((positions, np.arange(len(tfs)).repeat(tfs)))]
+    return tfs, positions.clip(0)
+
+
+def running_sums(gaps: Ints, sizes: Ints) -> Ints:
     """Undo a delta coding that starts again with each run."""
     sums = starts_of(gaps)
     return sums[1:] - sums[starts_of(sizes)[:-1]].repeat(sizes)

@@ -1,5 +1,6 @@
 """Ragged lists held as flat arrays, such as the postings of many terms."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,12 @@ def spread(starts: Ints, counts: Ints) -> Ints:
     return shifts + np.arange(len(shifts))
 
 
+def slabs(starts: Ints, size: int) -> list[tuple[int, int]]:
+    """Ranges of whole runs with about `size` items in each, to keep temporary arrays small."""
+    cuts = starts.searchsorted(np.arange(size, starts[-1], size))
+    return list(pairwise(sorted({0, *cuts.tolist(), len(starts) - 1})))
+
+
 def run_heads(ordered: NDArray[Any]) -> Mask:
     """Marks the first of each run of equal values."""
     heads = np.ones(len(ordered), np.bool_)
@@ -39,6 +46,19 @@ def distinct(values: Ints) -> Ints:
     """The values in order, once each. Several times faster than np.unique."""
     ordered = np.sort(values)
     return ordered[run_heads(ordered)]
+
+
+def grouped(values: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The distinct values in order, and each value's index among them. All are below `bound`."""
+    if len(values) * 64 < bound:
+        unique = distinct(values)
+        return unique, unique.searchsorted(values)
+    seen = np.zeros(bound, np.bool_)
+    seen[values] = True
+    unique = seen.nonzero()[0]
+    indexes = np.empty(bound, np.intp)
+    indexes[unique] = np.arange(len(unique))
+    return unique, indexes.take(values)
 
 
 def locate(ordered: Ints, wanted: Ints) -> tuple[Ints, Ints]:
