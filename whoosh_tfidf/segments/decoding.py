@@ -89,6 +89,18 @@ def _matcher_postings(reader: SegmentReader, name: str) -> Iterator[tuple[bytes,
         yield term, blocks
 
 
+def unpack_block(block: Block) -> tuple[Sequence[int], Sequence[float], Sequence[bytes] | None]:
+    """One weight and, if the format has values, one value for each posting."""
+    gaps, weights, values = block
+    size = len(gaps)
+    if weights is None or isinstance(weights, float):
+        weights = [1.0 if weights is None else weights] * size
+    if isinstance(values, bytes):
+        width = len(values) // size
+        values = [values[at * width : (at + 1) * width] for at in range(size)]
+    return gaps, weights, values
+
+
 class _Decoder:
     """Gathers blocks, and turns them into compact arrays a batch at a time."""
 
@@ -105,17 +117,11 @@ class _Decoder:
 
     def add(self, term: bytes, blocks: list[Block]) -> None:
         df = 0
-        for gaps, weights, values in blocks:
-            size = len(gaps)
-            df += size
+        for gaps, weights, values in map(unpack_block, blocks):
+            df += len(gaps)
             self._gaps += gaps
-            self._block_sizes.append(size)
-            if weights is None or isinstance(weights, float):
-                weights = [1.0 if weights is None else weights] * size
+            self._block_sizes.append(len(gaps))
             self.weights.extend(weights)
-            if isinstance(values, bytes):
-                width = len(values) // size
-                values = [values[at * width : (at + 1) * width] for at in range(size)]
             if self.counted and values:
                 self._values += values
             if len(self._gaps) >= _BATCH:
@@ -139,7 +145,7 @@ class _Decoder:
 
     def _flush(self) -> None:
         gaps = np.array(self._gaps, np.int64)
-        _extend(self.docnums, running_sums(gaps, np.array(self._block_sizes, np.int64)))
+        _extend(self.docnums, _running_sums(gaps, np.array(self._block_sizes, np.int64)))
         if self.counted:
             tfs, positions = decode_values(self.format, self._values)
             _extend(self.tfs, tfs)
@@ -172,13 +178,13 @@ def _decode_positions(format_: Any, values: Sequence[bytes]) -> tuple[Ints, Ints
     items = chain.from_iterable(lists)
     gaps = np.fromiter(map(itemgetter(0), items) if layout and layout[1] else items, np.int64)
     tfs = np.fromiter(map(len, lists), np.int64, len(lists))
-    positions = running_sums(gaps, tfs)
+    positions = _running_sums(gaps, tfs)
     if gaps.min(initial=0) < 0:  # An analyzer may emit its tokens out of order.
         positions = positions[np.lexsort((positions, np.arange(len(tfs)).repeat(tfs)))]
     return tfs, positions.clip(0)
 
 
-def running_sums(gaps: Ints, sizes: Ints) -> Ints:
+def _running_sums(gaps: Ints, sizes: Ints) -> Ints:
     """Undo a delta coding that starts again with each run."""
     sums = starts_of(gaps)
     return sums[1:] - sums[starts_of(sizes)[:-1]].repeat(sizes)
