@@ -1,0 +1,1 @@
+"""Arrays to standard Whoosh segments, and segments to commits."""

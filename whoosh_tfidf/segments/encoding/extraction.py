@@ -1,0 +1,69 @@
+"""Takes from a segment what a merge needs and our caches do not hold."""
+
+import pickle
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+
+from whoosh.codec.whoosh3 import STORED_COLUMN
+from whoosh.reading import SegmentReader
+
+from whoosh_tfidf.segments.decoding import unpack_block, w3_postings
+from whoosh_tfidf.segments.encoding.content import Sparse
+from whoosh_tfidf.segments.encoding.per_document import compress_stored, pickle_stored
+
+Extract = Callable[[SegmentReader, str, Sequence[int], int], Sparse]
+
+
+def field_names(reader: SegmentReader) -> set[str]:
+    """The schema's fields that the segment may hold, those that match a glob included."""
+    prefix = reader.segment().make_filename(".")
+    files = [name.removeprefix(prefix) for name in reader.storage().list()]
+    columns = [name[:-4] for name in files if name.endswith(".col") and not name.startswith("_")]
+    return set(reader.schema.names([*reader.indexed_field_names(), *columns]))
+
+
+def stored_documents(reader: SegmentReader, docnums: Sequence[int]) -> Iterator[bytes]:
+    """Still compressed. The values of fields that the schema has lost are dropped."""
+    column = reader._perdoc.column_reader("_stored", STORED_COLUMN)._child
+    schema, names = reader.schema, set(reader.schema.names())
+    for docnum in docnums:
+        data = column._dbfile.get(column._offsets[docnum], column._lengths[docnum])
+        values = pickle.loads(zlib.decompress(data)) if data else {}
+        if not values.keys() <= names and not all(name in schema for name in values):
+            kept = {name: value for name, value in values.items() if name in schema}
+            (data,) = compress_stored([pickle_stored(kept)])
+        yield data
+
+
+def column(reader: SegmentReader, name: str, docnums: Sequence[int], base: int) -> Sparse:
+    """The raw values of these documents, which are numbered anew from `base`."""
+    if reader.has_column(name):
+        values = reader.column_reader(name, translate=False)
+        for number, docnum in enumerate(docnums, base):
+            if (value := values[docnum]) is not None:
+                yield number, value
+
+
+def vectors(reader: SegmentReader, name: str, docnums: Sequence[int], base: int) -> Sparse:
+    """The encoded vectors of these documents, which are numbered anew from `base`."""
+    for number, docnum in enumerate(docnums, base):
+        if reader.has_vector(docnum, name):
+            file = reader.storage().open_file(reader.segment().make_filename(".vps"))
+            start, _ = reader._perdoc._vector_extent(docnum, name)
+            # Older segments do not record the size, so walk the blocks. The last is negative.
+            at = start + len(b"W3Bl")
+            while (size := file.get_int(at)) >= 0:
+                at += 4 + size
+            yield number, file.get(start, at + 4 - size - start)
+
+
+def raw_postings(reader: SegmentReader, name: str) -> Iterator[tuple[bytes, int, float, bytes]]:
+    """Term, document number, weight and encoded value."""
+    if name not in reader.indexed_field_names():
+        return
+    for term, blocks in w3_postings(reader, name):
+        for block in blocks:
+            gaps, weights, values = unpack_block(block)
+            for posting in zip(accumulate(gaps), weights, values or [b""] * len(gaps), strict=True):
+                yield term, *posting

@@ -1,0 +1,47 @@
+"""How much memory it takes to merge a segment."""
+
+from collections import Counter
+
+from whoosh.codec.base import Segment as SegmentInfo
+from whoosh.fields import FieldType, SpellField
+from whoosh.reading import SegmentReader
+
+from whoosh_tfidf.segments.encoding.content import is_plain
+
+# Kept on the segment's entry in the table of contents, where Whoosh carries it along.
+_ATTRIBUTE = "tfidf_footprint"
+_DOCUMENT = 150  # Bytes, as are the figures below. They were fitted to measured peaks.
+
+
+def merges_as_arrays(field: FieldType) -> bool:
+    """Whether our cache holds all that the field's postings do."""
+    return is_plain(field.format) and not isinstance(field, SpellField)
+
+
+def field_footprint(field: FieldType, terms: int, postings: int, tokens: int, gaps: bool) -> int:
+    positions = tokens if field.format.supports("positions") else 0
+    size = 200 * terms + 14 * postings + (44 if gaps else 4) * positions
+    return size if merges_as_arrays(field) else size + 110 * postings + 16 * positions
+
+
+def known_footprint(info: SegmentInfo) -> int | None:
+    return getattr(info, _ATTRIBUTE, None)
+
+
+def record_footprint(info: SegmentInfo, size: int) -> int:
+    size += _DOCUMENT * info.doc_count_all()
+    setattr(info, _ATTRIBUTE, size)
+    return size
+
+
+def measure_footprint(info: SegmentInfo, reader: SegmentReader) -> int:
+    """For a segment from another writer. It takes a pass over the terms, so it is recorded."""
+    terms, postings = Counter[str](), Counter[str]()
+    for (name, _), term_info in reader:
+        terms[name] += 1
+        postings[name] += term_info.doc_frequency()
+    size = sum(len(view) for name, view in reader.storage().views.items() if name.endswith(".col"))
+    for name, count in postings.items():
+        tokens = max(count, reader.field_length(name))
+        size += field_footprint(reader.schema[name], terms[name], count, tokens, gaps=True)
+    return record_footprint(info, size)

@@ -1,0 +1,15 @@
+"""Terms to their numbers in a segment."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from whoosh_tfidf.segments.ragged import Ints
+
+
+def numbered(terms: Sequence[bytes]) -> tuple[list[bytes], Ints]:
+    """The distinct terms in order, and the number that each given term has among them."""
+    ordered = sorted(dict.fromkeys(terms))  # Unlike a set, it keeps runs that are in order.
+    numbers = dict(zip(ordered, count()))
+    return ordered, np.fromiter(map(numbers.__getitem__, terms), np.intp, len(terms))
