@@ -1,1 +1,85 @@
 """Exact, fast TF·IDF ranking and keyword-order re-ranking for Whoosh."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from whoosh_tfidf.analysis import analyzer
+    from whoosh_tfidf.errors import ClosedError, LimitError, UnknownFieldError
+    from whoosh_tfidf.explanation import Explanation
+    from whoosh_tfidf.reranking import MarkovReranker, SmoothedMarkovReranker
+    from whoosh_tfidf.search import RankingSearcher, open_searcher, prepare, with_ranking
+    from whoosh_tfidf.statistics.memory import set_cache_size
+    from whoosh_tfidf.statistics.postings import Postings
+    from whoosh_tfidf.statistics.registry import release
+    from whoosh_tfidf.weighting import (
+        BlendedTfIdf,
+        Bm25,
+        ClassTfIdf,
+        CosineTfIdf,
+        LengthTfIdf,
+        MaxTfIdf,
+        Scores,
+        TfIdfIg,
+        Weighting,
+        elementwise,
+    )
+    from whoosh_tfidf.weighting.table import weight_table
+    from whoosh_tfidf.writing import bulk_writer
+
+__all__ = [
+    "BlendedTfIdf",
+    "Bm25",
+    "ClassTfIdf",
+    "ClosedError",
+    "CosineTfIdf",
+    "Explanation",
+    "LengthTfIdf",
+    "LimitError",
+    "MarkovReranker",
+    "MaxTfIdf",
+    "Postings",
+    "RankingSearcher",
+    "Scores",
+    "SmoothedMarkovReranker",
+    "TfIdfIg",
+    "UnknownFieldError",
+    "Weighting",
+    "analyzer",
+    "bulk_writer",
+    "elementwise",
+    "open_searcher",
+    "prepare",
+    "release",
+    "set_cache_size",
+    "weight_table",
+    "with_ranking",
+]
+
+# Each name loads on first use, so that a script pays only for what it calls.
+_MODULES = {
+    "analysis": "analyzer",
+    "errors": "ClosedError LimitError UnknownFieldError",
+    "explanation": "Explanation",
+    "reranking": "MarkovReranker SmoothedMarkovReranker",
+    "search": "RankingSearcher open_searcher prepare with_ranking",
+    "statistics.memory": "set_cache_size",
+    "statistics.postings": "Postings",
+    "statistics.registry": "release",
+    "weighting": "BlendedTfIdf Bm25 ClassTfIdf CosineTfIdf LengthTfIdf MaxTfIdf"
+    " Scores TfIdfIg Weighting elementwise",
+    "weighting.table": "weight_table",
+    "writing": "bulk_writer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names.split():
+            globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from whoosh.codec.whoosh3 import LENGTHS_COLUMN, W3PerDocReader
 from whoosh.columns import NumericColumn
 from whoosh.reading import SegmentReader
@@ -11,17 +12,15 @@ from whoosh.util.numeric import byte_to_length
 from whoosh_tfidf.segments.ragged import Floats, Ints
 
 
-def column_values(reader: SegmentReader, name: str) -> tuple[list[Any], Ints]:
+def column_values(reader: SegmentReader, name: str) -> tuple[NDArray[Any], Ints]:
     """A column's distinct raw values, and each document's index among them."""
     column = reader.column_reader(name, translate=False)
     if isinstance(column, NumericColumn.Reader):
-        values, codes = np.unique(_numbers(column), return_inverse=True)
-        return values.tolist(), codes
+        return np.unique(_numbers(column), return_inverse=True)
     known: dict[Any, int] = {}
-    raw = (column[docnum] for docnum in range(reader.doc_count_all()))
-    keys = (tuple(value) if isinstance(value, list) else value for value in raw)
-    codes = np.fromiter((known.setdefault(key, len(known)) for key in keys), np.intp)
-    return list(known), codes
+    raw = map(column.__getitem__, range(reader.doc_count_all()))
+    codes = np.fromiter((known.setdefault(value, len(known)) for value in raw), np.intp)
+    return np.array(list(known), object), codes
 
 
 def rounded_lengths(reader: SegmentReader, name: str) -> Floats:

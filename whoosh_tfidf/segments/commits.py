@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from whoosh.columns import Column, MultiColumnReader
 from whoosh.fields import Schema
 from whoosh.index import TOC, FileIndex
 from whoosh.reading import EmptyReader, IndexReader, MultiReader, SegmentReader
@@ -26,9 +27,11 @@ class Commit:
             for info in toc.segments
         ]
 
-    def is_latest(self, ix: FileIndex) -> bool:
+    def is_current(self, ix: FileIndex) -> bool:
         return (
-            _latest_generation(ix) == self.generation and _mark(ix, self.generation) == self._mark
+            _latest_generation(ix) == self.generation
+            and _mark(ix, self.generation) == self._mark
+            and all(segment.cache.is_intact() for segment in self.segments)
         )
 
     def reader(self, ix: FileIndex) -> IndexReader:
@@ -37,7 +40,7 @@ class Commit:
         readers = [_LentReader(segment.reader, schema) for segment in self.segments]
         if not readers:
             return _EmptyReader(schema, self.generation)
-        return readers[0] if len(readers) == 1 else MultiReader(readers, self.generation)
+        return readers[0] if len(readers) == 1 else _MultiReader(readers, self.generation)
 
 
 def latest_commit(ix: FileIndex) -> Commit:
@@ -88,6 +91,19 @@ class _LentReader(SegmentReader):
 
     def close(self) -> None:
         self.is_closed = True
+
+
+class _MultiReader(MultiReader):
+    def column_reader(
+        self,
+        fieldname: str,
+        column: Column | None = None,
+        reverse: bool = False,
+        translate: bool = True,
+    ) -> MultiColumnReader:
+        # Whoosh skips a segment without the column, and then reads its documents from another.
+        readers = [r.column_reader(fieldname, column, reverse, translate) for r in self.readers]
+        return MultiColumnReader(readers, self.doc_offsets)
 
 
 class _EmptyReader(EmptyReader):

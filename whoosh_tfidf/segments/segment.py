@@ -38,6 +38,8 @@ class Segment:
         self.writable = writable
         self.doc_count: int = reader.doc_count_all()
         self.deleted = np.sort(np.fromiter(reader.segment().deleted_docs(), np.intp))
+        # Equal for segments that give the same answers. `add_sortable` adds files to a segment.
+        self.identity = cache, self.deleted.tobytes(), len(reader.storage().list())
 
     @classmethod
     def open(
@@ -72,10 +74,10 @@ class Segment:
         if not isinstance(info, W3Segment):
             # BufferedWriter's segment keeps its id as it grows, so its arrays are never shared.
             return cls(reader, SegmentCache(None, info.segment_id(), os.urandom(8).hex()))
-        compound = None
-        if isinstance(storage, OverlayStorage):
-            compound, storage = storage.a, storage.b
-        return cls.open(storage, reader.schema, info, reader.generation(), compound=compound)
+        compound = storage.a if isinstance(storage, OverlayStorage) else None
+        return cls.open(
+            storage_of(reader), reader.schema, info, reader.generation(), None, compound
+        )
 
     def postings(self, field: str) -> FieldArrays:
         return self._arrays(postings_key(field), lambda: decode_field(self.reader, field))
@@ -112,6 +114,12 @@ def labels_key(schema: Schema, field: str) -> str:
     kind = schema[field]
     source = "stored" if kind.stored else "column" if kind.column_type else "indexed"
     return f"{source} {type(kind).__name__} labels of {field!r}"
+
+
+def storage_of(reader: SegmentReader) -> Storage:
+    """The index's storage, where the reader has laid its compound file over that."""
+    storage = reader.storage()
+    return storage.b if isinstance(storage, OverlayStorage) else storage
 
 
 def folder_of(storage: Storage) -> str | None:

@@ -57,3 +57,10 @@ class Terms:
         bounds = self.starts[start : None if stop is None else stop + 1]
         text = self._text[bounds[0] : bounds[-1]].tobytes()
         return [text[left:right] for left, right in pairwise((bounds - bounds[0]).tolist())]
+
+    def take(self, numbers: Ints) -> list[bytes]:
+        # Slicing bytes is quicker than slicing a view, which pays for a copy if there are many.
+        text = self._text.tobytes() if len(numbers) * 1000 > len(self._text) else self._text
+        bounds = zip(self.starts[numbers].tolist(), self.starts[numbers + 1].tolist(), strict=True)
+        terms = [text[start:stop] for start, stop in bounds]
+        return terms if isinstance(text, bytes) else list(map(bytes, terms))  # type: ignore[return-value]

@@ -1,0 +1,162 @@
+"""The nodes of a plan that read the index."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from whoosh import query
+from whoosh.searching import Searcher
+
+from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.search.plan import AllOf, Plan
+from whoosh_tfidf.search.term_scores import TermScores
+from whoosh_tfidf.segments.ragged import Ints, locate, run_heads, spread
+from whoosh_tfidf.statistics.field import FieldStatistics
+from whoosh_tfidf.statistics.memory import Cache
+from whoosh_tfidf.statistics.term_set import TermSet
+from whoosh_tfidf.weighting.matches import NO_MATCHES, Matches
+
+
+@dataclass(slots=True)
+class Word(Plan):
+    scores: TermScores
+    term: bytes
+
+    def matches(self) -> Matches:
+        return self.scores.table[self.term]
+
+    def summands(self) -> list[Matches]:
+        return [self.scores.table[self.term]]
+
+    def explain(self, docnum: int) -> Explanation | None:
+        return self.scores.explain(self.term, docnum)
+
+    def terms(self) -> Iterator[tuple[str, bytes]]:
+        yield self.scores.field.name, self.term
+
+
+@dataclass
+class Expansion(Plan):
+    """Scores as its best term in each document."""
+
+    scores: TermScores
+    expansions: TermSet
+    name: object
+
+    def matches(self) -> Matches:
+        if len(self.expansions) == 1:
+            return self.scores.table[self.expansions[0]]
+        found, waiting, size = NO_MATCHES, [], self.scores.field.index.size
+        held = 0
+        for piece in self.scores.of_each(self.expansions):
+            waiting.append(piece)
+            if (held := held + len(piece)) > 4 * size:  # Keeps memory in step with the index.
+                found, waiting, held = Matches.joined([found, *waiting]).maxima(size), [], 0
+        return Matches.joined([found, *waiting]).maxima(size)
+
+    def explain(self, docnum: int) -> Explanation | None:
+        held = self.scores.field.held_by(docnum, self.expansions)
+        parts = [part for term in held.tolist() if (part := self.scores.explain(term, docnum))]
+        if not parts:
+            return None
+        return Explanation.sum(f"best term for {self.name}", [max(parts, key=lambda p: p.value)])
+
+    def terms(self) -> Iterator[tuple[str, bytes]]:
+        return ((self.scores.field.name, term) for term in self.expansions.tolist())
+
+
+@dataclass
+class Phrase(Plan):
+    """Each word comes 1 to `slop` positions after the one before. Scores the sum of its words."""
+
+    words: Sequence[Word]
+    slop: int
+
+    def matches(self) -> Matches:
+        found = AllOf(self.words).matches()
+        if not len(found):
+            return found
+        field = self.words[0].scores.field
+        places = field.index.memo.of(("places", field.name), lambda: Cache(field.places))
+        lists = [places[word.term] for word in self.words]
+        # From the rarest word to the last and back to the first, so the lists stay short.
+        pivot = min(range(len(lists)), key=lambda at: len(lists[at]))
+        reached = lists[pivot]
+        for following in lists[pivot + 1 :]:
+            reached = _next_to(reached, following, 1, self.slop)
+        for preceding in reversed(lists[:-1] if pivot else []):
+            reached = _next_to(reached, preceding, -self.slop, -1)
+        docnums = reached >> 32
+        return found.select(locate(found.docnums, docnums[run_heads(docnums)])[0])
+
+    def explain(self, docnum: int) -> Explanation | None:
+        if docnum not in self.docnums():
+            return None
+        return Explanation.sum("phrase", filter(None, (w.explain(docnum) for w in self.words)))
+
+    def children(self) -> Sequence[Plan]:
+        return self.words
+
+
+def _next_to(places: Ints, others: Ints, nearest: int, farthest: int) -> Ints:
+    """Those of `others` that lie `nearest` to `farthest` positions from one of `places`."""
+    starts = others.searchsorted(places + nearest)
+    if nearest == farthest:
+        return (places + nearest)[others.take(starts, mode="clip") == places + nearest]
+    stops = others.searchsorted(places + farthest, "right")
+    # Each span starts where the one before it ended, so that no place is taken twice.
+    starts[1:] = np.maximum(starts[1:], stops[:-1])
+    return others[spread(starts, stops - starts)]
+
+
+@dataclass
+class Range(Plan):
+    """The documents with any term of a run. It has no scores: put it in a `Constant`."""
+
+    field: FieldStatistics
+    numbers: Sequence[range] | None  # None for all terms.
+    textual: bool = False
+
+    def docnums(self) -> Ints:
+        if self.numbers is None:
+            return ((self.field.length > 0) & self.field.index.live).nonzero()[0]
+        return self.field.holders(self.numbers)
+
+    def terms(self) -> Iterator[tuple[str, bytes]]:
+        if self.textual and self.numbers is not None:
+            for term in self.field.select(self.numbers).tolist():
+                yield self.field.name, term
+
+
+@dataclass
+class WhooshSubtree(Plan):
+    """Any other query, by its own matcher."""
+
+    root: query.Query
+    searcher: Searcher
+    weighting: Any
+
+    def matches(self) -> Matches:
+        context = self.searcher.context(weighting=self.weighting, needs_current=True)
+        docnums, scores = [], []
+        for leaf, offset in self.searcher.leaf_searchers():
+            is_deleted = leaf.reader().is_deleted
+            matcher = self.root.matcher(leaf, context)
+            while matcher.is_active():
+                if not is_deleted(docnum := matcher.id()):
+                    docnums.append(docnum + offset)
+                    scores.append(matcher.score())
+                matcher.next()
+        found = Matches(np.array(docnums, np.intp), np.array(scores, np.float64))
+        return found.maxima(self.searcher.doc_count_all())
+
+    def explain(self, docnum: int) -> Explanation | None:
+        found = self.matches()
+        scores = found.scores[found.docnums == docnum]
+        return (
+            Explanation(scores.item(), f"Whoosh's score for {self.root!r}") if len(scores) else None
+        )
+
+    def terms(self) -> Iterator[tuple[str, bytes]]:
+        return iter(self.root.existing_terms(self.searcher.reader(), expand=True))

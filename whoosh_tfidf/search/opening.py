@@ -1,0 +1,99 @@
+"""The ways to get a searcher for an index."""
+
+import copy
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from whoosh import scoring
+from whoosh.index import FileIndex
+
+from whoosh_tfidf.reranking import Reranker
+from whoosh_tfidf.search.searcher import RankingSearcher
+from whoosh_tfidf.statistics.memory import PER_TERM
+from whoosh_tfidf.statistics.registry import open_reader
+from whoosh_tfidf.weighting import MaxTfIdf, Weighting
+
+_BYTES_A_POSTING, _BYTES_A_TERM = 16, 800
+_WORTH_WEIGHING = 10  # Documents. A rarer term is weighed about as fast as it is looked up.
+
+
+def open_searcher(
+    ix: FileIndex,
+    weighting: scoring.WeightingModel = MaxTfIdf(),
+    reranker: Reranker | None = None,
+) -> RankingSearcher:
+    """An exact and fast replacement for `ix.searcher()`, cheap enough to open for each request."""
+    weighting = _checked(weighting, reranker)
+    searcher = RankingSearcher(open_reader(ix), weighting, reranker, fromindex=ix)
+    for field in _category_fields(weighting):
+        searcher.statistics.field_type(field)
+    return searcher
+
+
+def with_ranking(
+    ix: FileIndex,
+    weighting: scoring.WeightingModel = MaxTfIdf(),
+    reranker: Reranker | None = None,
+) -> FileIndex:
+    """The same index, whose `searcher()` is `open_searcher`. The one passed in is not changed."""
+    if not isinstance(ix, FileIndex):
+        raise TypeError(f"Expected a Whoosh index, as from open_dir(), not {type(ix).__name__}.")
+    default = _checked(weighting, reranker)
+    ranked = copy.copy(ix)
+
+    def searcher(
+        weighting: Any = default, reranker: Reranker | None = reranker, closereader: bool = True
+    ) -> RankingSearcher:
+        return open_searcher(ix, weighting, reranker)
+
+    ranked.searcher = searcher
+    return ranked
+
+
+def prepare(
+    ix: FileIndex,
+    weighting: scoring.WeightingModel = MaxTfIdf(),
+    fields: Iterable[str] | None = None,
+) -> None:
+    """Build the arrays now, not at the first search, and weigh the commonest terms in this process.
+
+    `fields` defaults to every indexed field.
+    """
+    with open_searcher(ix, weighting) as searcher:
+        index = searcher.statistics
+        if fields is None:
+            fields = [
+                name for name in searcher.reader().indexed_field_names() if name in index.schema
+            ]
+        for name in _category_fields(searcher.weighting):
+            index.labels(name)
+        built = [index.field(name) for name in ([fields] if isinstance(fields, str) else fields)]
+        texts = [field for field in built if index.schema[field.name].scorable]
+        room = PER_TERM.limit * 3 // 4
+        for field in sorted(texts, key=lambda field: int(field.length.sum())):
+            scores = searcher.term_scores(field.name, searcher.weighting)
+            if isinstance(scores.model, Weighting):
+                counts = field.posting_counts(field.vocabulary)
+                common = np.argsort(-counts)[: np.count_nonzero(counts >= _WORTH_WEIGHING)]
+                costs = (counts[common] * _BYTES_A_POSTING + _BYTES_A_TERM).cumsum()
+                # The commonest last, since the oldest entries are evicted first.
+                for term in reversed(field.vocabulary.subset(common[costs <= room]).tolist()):
+                    room -= scores.table[term].nbytes + _BYTES_A_TERM
+
+
+def _checked(weighting: Any, reranker: object) -> scoring.WeightingModel:
+    if isinstance(weighting, type) and issubclass(weighting, scoring.WeightingModel):
+        weighting = weighting()
+    if not isinstance(weighting, scoring.WeightingModel):
+        raise TypeError(f"weighting must be a model such as MaxTfIdf(), not {weighting!r}.")
+    if reranker is not None and not isinstance(reranker, Reranker):
+        raise TypeError(f"reranker must be None or one such as MarkovReranker(), not {reranker!r}.")
+    return weighting
+
+
+def _category_fields(model: Any) -> list[str]:
+    if isinstance(model, scoring.MultiWeighting):
+        parts = model.default, *model.weightings.values()
+        return [name for part in parts for name in _category_fields(part)]
+    return [model.category_field] if isinstance(model, Weighting) and model.category_field else []

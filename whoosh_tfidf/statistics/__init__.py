@@ -1,0 +1,1 @@
+"""One generation of an index as live postings, positions, lengths and labels."""

@@ -1,0 +1,71 @@
+"""The models that use category labels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from whoosh_tfidf.settings import check_choice
+from whoosh_tfidf.statistics.postings import Postings, Statistic
+from whoosh_tfidf.weighting.base import Scores, Weighting, elementwise
+
+
+@dataclass(frozen=True)
+class _LabelWeighting(Weighting):
+    field: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.field, str) or not self.field:
+            raise ValueError(f"field must name the field that holds labels, not {self.field!r}.")
+
+    @property
+    def category_field(self) -> str:
+        return self.field
+
+
+@dataclass(frozen=True)
+class TfIdfIg(_LabelWeighting):
+    """TF·IDF times how much the term says about the category."""
+
+    gain: Literal["ig", "ratio"] = "ig"
+    normalize: Literal["max", "cosine"] = "max"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("gain", self.gain, "ig", "ratio")
+        check_choice("normalize", self.normalize, "max", "cosine")
+
+    @property
+    def unit_length(self) -> bool:
+        return self.normalize == "cosine"
+
+    @elementwise
+    def weights(self, term: Postings) -> Scores:
+        tf = term.tf if self.unit_length else term.tf / term.max_tf
+        return tf * term.idf * self._gain(term)
+
+    def factors(self, term: Postings) -> dict[str, Statistic]:
+        name = "gain" if self.gain == "ig" else "gain ratio"
+        return super().factors(term) | {name: self._gain(term)}
+
+    def _gain(self, term: Postings) -> Statistic:
+        return term.gain(self.field) if self.gain == "ig" else term.gain_ratio(self.field)
+
+
+@dataclass(frozen=True)
+class ClassTfIdf(_LabelWeighting):
+    """Length-normalised TF averaged over the document's class, after Zhou, Yu and Guo (2015)."""
+
+    @elementwise
+    def weights(self, term: Postings) -> Scores:
+        return self._class_tf(term) * self.idf_of(term)
+
+    def factors(self, term: Postings) -> dict[str, Statistic]:
+        return super().factors(term) | {"idf": self.idf_of(term), "class tf": self._class_tf(term)}
+
+    @staticmethod
+    def idf_of(term: Postings) -> Statistic:
+        return np.log(term.doc_count / term.df + 0.01)
+
+    def _class_tf(self, term: Postings) -> Scores:
+        return term.class_mean(self.field, term.tf / term.length)

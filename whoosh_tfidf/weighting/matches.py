@@ -1,0 +1,129 @@
+"""Documents with scores: what a term gives, and what every query makes of terms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from whoosh_tfidf.segments.ragged import NO_FLOATS, NO_INTS, Floats, Ints, Mask, grouped
+from whoosh_tfidf.statistics.memory import PER_TERM, Memo
+
+# Sums that are equal on paper can differ in their last bits, so order ignores the last 12 of 52.
+_IGNORED_BITS = 1 << 12
+TIE_MARGIN = 1e-11
+_LONG_TERM = 200  # Documents from which other forms of a term are worth keeping.
+
+
+class Matches:
+    """In order of document number, except where `best_first` made them. Never changed."""
+
+    __slots__ = ("bound", "docnums", "scores", "views")
+
+    def __init__(self, docnums: Ints, scores: Floats, bound: float = math.inf) -> None:
+        self.docnums = docnums
+        self.scores = scores
+        self.bound = bound  # If it is finite, all scores are from 0 to this.
+        self.views: Memo | None = None  # Only on a cached term: other forms of it, for top-k.
+
+    @classmethod
+    def of_term(cls, docnums: Ints, scores: Floats, signed: bool) -> Matches:
+        """For a term's cache entry. `signed` says that a score might be negative."""
+        if not len(docnums):
+            return NO_MATCHES
+        negative = signed and scores[scores.argmin()] < 0
+        term = cls(docnums, scores, math.inf if negative else scores.item(scores.argmax()))
+        if len(docnums) > _LONG_TERM:
+            term.views = Memo(PER_TERM)
+        return term
+
+    @classmethod
+    def constant(cls, docnums: Ints, score: float) -> Matches:
+        return cls(docnums, np.full(len(docnums), score, np.float64))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Matches]) -> Matches:
+        """One after another, with repeats."""
+        if len(parts) < 2:
+            return parts[0] if parts else NO_MATCHES
+        docnums = np.concatenate([part.docnums for part in parts])
+        return cls(docnums, np.concatenate([part.scores for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.docnums)
+
+    @property
+    def nbytes(self) -> int:
+        return self.docnums.nbytes + self.scores.nbytes
+
+    def pairs(self) -> list[tuple[int, float]]:
+        return list(zip(self.docnums.tolist(), self.scores.tolist()))  # noqa: B905 - a hot path
+
+    def select(self, which: Ints | Mask | slice) -> Matches:
+        return Matches(self.docnums[which], self.scores[which])
+
+    def within(self, segment: range) -> Matches:
+        """Those in a segment, with its own numbering."""
+        start, stop = self.docnums.searchsorted((segment.start, segment.stop))
+        return Matches(self.docnums[start:stop] - segment.start, self.scores[start:stop])
+
+    def times(self, boost: float) -> Matches:
+        if boost == 1:
+            return self
+        return Matches(
+            self.docnums, self.scores * boost, self.bound * boost if boost > 0 else math.inf
+        )
+
+    def scores_at(self, docnums: Ints) -> Floats:
+        """The scores of any documents, with 0 for those that do not match."""
+        if not len(self.docnums):
+            return np.zeros(len(docnums))
+        places = self.docnums.searchsorted(docnums)
+        return self.scores.take(places, mode="clip") * (
+            self.docnums.take(places, mode="clip") == docnums
+        )
+
+    def sums(self, size: int) -> Matches:
+        """Each document once and in order, with its scores added. `size` is above every number."""
+        docnums, owners = grouped(self.docnums, size)
+        return Matches(docnums, np.bincount(owners, self.scores).astype(np.float64, copy=False))
+
+    def maxima(self, size: int) -> Matches:
+        """Each document once and in order, with its best score."""
+        docnums, owners = grouped(self.docnums, size)
+        best = np.full(len(docnums), -np.inf)
+        np.maximum.at(best, owners, self.scores)
+        return Matches(docnums, best)
+
+    def best_first(self, limit: int | None = None, repeats: int = 1) -> Matches:
+        """By falling score, then rising document number. A document may be here `repeats` times."""
+        docnums, scores = self.docnums, self.scores
+        if limit is not None and len(scores) > limit * repeats + 48:
+            cut = len(scores) - limit * repeats
+            ordered = scores.copy()
+            ordered.partition(cut)
+            lowest = ordered.item(cut)
+            contenders = (scores >= lowest - abs(lowest) * TIE_MARGIN).nonzero()[0]
+            docnums, scores = docnums[contenders], scores[contenders]
+        # Stable, so that documents that were in order need no second key.
+        keys = falling(scores)
+        order = keys.argsort(kind="stable") if repeats == 1 else np.lexsort((docnums, keys))
+        if repeats > 1:
+            ranked = docnums[order]
+            order = np.concatenate((order[:1], order[1:][ranked[1:] != ranked[:-1]]))
+        order = order[:limit]
+        return Matches(docnums[order], np.minimum.accumulate(scores[order]))
+
+
+def falling(scores: Floats) -> Floats:
+    """Sort keys that put high scores first and are equal for ties."""
+    keys = 0.0 - scores
+    bits = keys.view(np.int64)
+    bits += _HALF
+    bits &= _MASK
+    return keys
+
+
+_HALF, _MASK = np.array(_IGNORED_BITS // 2), np.array(-_IGNORED_BITS)
+NO_MATCHES = Matches(NO_INTS, NO_FLOATS, 0.0)
