@@ -223,12 +223,12 @@ def test_memory_stays_under_the_setting_while_writing_and_merging(tmp_path):
     texts = [" ".join(rng.choices(vocabulary, k=2000)) for _ in range(20)]
     tracemalloc.start()
     try:
-        with bulk_writer(ix, memory_mb=32) as writer:
-            for number in range(2400):
+        with bulk_writer(ix, memory_mb=20) as writer:
+            for number in range(1000):
                 writer.update_document(id=str(number), body=texts[number % 20])
             writer.commit(optimize=True)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < 32 * 2**20
-    assert (ix.doc_count(), segment_count(ix) > 1) == (2400, True)
+    assert peak < 20 * 2**20
+    assert (ix.doc_count(), segment_count(ix) > 1) == (1000, True)

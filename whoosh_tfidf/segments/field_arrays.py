@@ -7,8 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, distinct, narrowed, starts_of
+from whoosh_tfidf.segments.ragged import NO_INTS, Ints, distinct, narrowed, slabs, starts_of
 from whoosh_tfidf.segments.terms import Terms
+
+_SLAB = 1 << 18  # Postings widened at a time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,19 +53,26 @@ class FieldArrays:
         tfs = np.ones(len(docnums), np.uint8) if tfs is None else narrowed(tfs)
         max_tf = np.zeros(doc_count, tfs.dtype)
         np.maximum.at(max_tf, docnums, tfs)
-        length = np.bincount(docnums, tfs, doc_count).astype(np.int64) if counted else max_tf
         posting_starts = starts_of(dfs)
+        length, occurrences = np.zeros(doc_count, np.int64), np.empty(len(dfs), np.int64)
+        for first, stop in slabs(posting_starts, _SLAB):
+            some = slice(posting_starts[first], posting_starts[stop])
+            counts = tfs[some].astype(np.int64)
+            np.add.at(length, docnums[some], counts)
+            occurrences[first:stop] = np.diff(
+                starts_of(counts)[posting_starts[first : stop + 1] - some.start]
+            )
         return cls(
             terms=Terms.of(terms),
             posting_starts=posting_starts,
-            position_starts=starts_of(tfs)[posting_starts],
+            position_starts=starts_of(occurrences),
             docnums=narrowed(docnums),
             tfs=tfs,
             boosts=_boosts(weights, tfs),
             positions=narrowed(positions),
             steps=NO_INTS if gapless or not len(positions) else _steps(docnums, tfs, positions),
             max_tf=max_tf,
-            length=narrowed(length),
+            length=narrowed(length if counted else max_tf),
         )
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +18,8 @@ from whoosh_tfidf.segments.encoding.per_document import (
 )
 from whoosh_tfidf.segments.labels import label_arrays, labels_in
 from whoosh_tfidf.writing.posting_buffer import ONCE, PostingBuffer
-from whoosh_tfidf.writing.word_buffer import Vocabulary, WordBuffer, takes_words
+from whoosh_tfidf.writing.vocabulary import Vocabulary
+from whoosh_tfidf.writing.word_buffer import WordBuffer, takes_words
 
 MAX_FIELD_CHARACTERS = 16_000_000
 MAX_STORED_BYTES = 128 * 2**20
@@ -132,8 +134,11 @@ class Batch:
 
     def superseded(self, name: str, latest: Mapping[bytes, int]) -> Iterator[int]:
         """The documents that have one of these keys and came before the latest to claim it."""
+        buffer = self._buffers[name]
+        if isinstance(buffer, PostingBuffer) and not buffer.repeats_a_term():
+            return
         for term, newest in latest.items():
-            for docnum in self.docnums_with(name, term):
+            for docnum in buffer.docnums_with(term):
                 if docnum < newest:
                     yield docnum
 
@@ -142,7 +147,8 @@ class Batch:
         buffers = self._buffers.values()
         held = sum(part.size() for part in (*buffers, *self._vocabularies.values()))
         scratch = max((buffer.scratch() for buffer in buffers), default=0)
-        return self._size + self._pickles_size + held + scratch
+        lengths = 3 * self.doc_count * len(buffers)  # Even for documents without the field.
+        return self._size + self._pickles_size + held + lengths + scratch
 
     def content(self) -> SegmentContent:
         """Reading it empties the batch."""
@@ -173,7 +179,7 @@ class Batch:
         if kind.vector and (vector := encode_vector(kind, value)):
             document.entries.append((plan.vectors, vector))
         if kind.column_type and kept is not None:
-            raw = kind.to_column_value(kept)
+            raw = deepcopy(kind.to_column_value(kept))  # The caller may go on to change it.
             encode_column(kind.column_type, [(0, raw)], 1)  # Later, it would fail the whole batch.
             document.entries.append((plan.values, raw))
         if plan.labelled:
@@ -187,8 +193,8 @@ class Batch:
         if plan.spelling and plan.spelling not in self._fields:
             self._open(plan.spelling)
         if kind.indexed and takes_words(kind):
-            split = kind.analyzer.words
-            vocabulary = self._vocabularies.setdefault(split.__func__, Vocabulary(split))
+            split = type(kind.analyzer).words
+            vocabulary = self._vocabularies.setdefault(split, Vocabulary(kind.analyzer))
             self._buffers[name] = WordBuffer(kind, vocabulary)
         elif kind.indexed:
             self._buffers[name] = PostingBuffer(kind)

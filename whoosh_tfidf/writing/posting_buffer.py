@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from whoosh import formats
 from whoosh.analysis import IDTokenizer
-from whoosh.fields import ID, FieldType
+from whoosh.fields import DATETIME, ID, NUMERIC, FieldType
 
 from whoosh_tfidf.segments.decoding import decode_values, is_counted
 from whoosh_tfidf.segments.encoding.content import FieldContent
@@ -22,7 +22,7 @@ Item = tuple[bytes, int, float, bytes]  # Term, frequency, weight and encoded va
 ONCE = (1).to_bytes(4)  # The value of a posting in a spelling field: a frequency of 1.
 _SLAB = 1 << 14  # Values decoded at a time.
 # Bytes, fitted to measured peaks.
-_TERM_COST, _POSTING_COST, _VALUE_COST, _SORTED_POSTING_COST, _POSITION_COST = 300, 24, 48, 40, 44
+_TERM_COST, _POSTING_COST, _VALUE_COST, _SORTED_POSTING_COST, _POSITION_COST = 360, 24, 48, 40, 44
 
 
 class PostingBuffer:
@@ -44,6 +44,11 @@ class PostingBuffer:
         field = self.field
         if self._is_id and isinstance(value, str):
             return [(value.encode(), 1, field.format.field_boost, b"")]
+        if type(field) in (NUMERIC, DATETIME) and not isinstance(value, list | tuple | bytes):
+            # Whoosh converts the value anew for each precision.
+            number = int.from_bytes(field.to_bytes(value)[1:])
+            shifts = range(0, field.bits, field.shift_step or field.bits)
+            return [(field.sortable_to_bytes(number, shift), 1, 1.0, b"") for shift in shifts]
         # A list of numbers repeats the coarse terms that they share.
         return list({item[0]: item for item in field.index(value)}.values())
 
@@ -67,13 +72,19 @@ class PostingBuffer:
         self._measured += fresh
         values = _VALUE_COST * len(self._values) + 8 * self._tokens * self._has_values
         postings = _POSTING_COST * (len(self._terms) + 4 * len(self._lengths))
-        searchable = 40 * self._searchable + 120 * len(self._by_term)
+        searched = self.field.unique and self.repeats_a_term()
+        searchable = 40 * self._searchable + 200 * (
+            self._measured if searched else len(self._by_term)
+        )
         return _TERM_COST * self._measured + 4 * self._term_bytes + postings + values + searchable
 
     def scratch(self) -> int:
         """The further memory that `invert` takes for a while."""
         positions = self._tokens if self._has_values else 0
         return _SORTED_POSTING_COST * len(self._terms) + _POSITION_COST * positions
+
+    def repeats_a_term(self) -> bool:
+        return len(self._terms) > len(self._numbers)
 
     def docnums_with(self, term: bytes) -> list[int]:
         start, self._searchable = self._searchable, len(self._terms)

@@ -1,12 +1,8 @@
-"""The fast path: text as word numbers, analysed once for each word and inverted by one sort."""
+"""The fast path: text as word numbers, analysed once for each word and inverted by sorting."""
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import compress, count, islice
-from operator import itemgetter
-from struct import Struct
-from typing import Any
+from itertools import compress, islice
 
 import numpy as np
 from whoosh import formats
@@ -14,6 +10,7 @@ from whoosh.fields import KEYWORD, TEXT, FieldType
 
 from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.segments.encoding.content import FieldContent, is_plain
+from whoosh_tfidf.segments.encoding.footprint import encoding_scratch
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.ragged import (
     NO_INTS,
@@ -26,15 +23,15 @@ from whoosh_tfidf.segments.ragged import (
     starts_of,
 )
 from whoosh_tfidf.writing.numbering import numbered
+from whoosh_tfidf.writing.vocabulary import NUMBER, Vocabulary
 
-_NUMBER = np.dtype(np.uint32)
-_SLAB = 1 << 18  # Tokens handled at a time.
+_SLAB = 1 << 16  # Tokens handled at a time.
 # Documents start at multiples of 2 ** _GRAIN, so a small table maps a place to its document.
 _GRAIN = 4
 _PLACE_BITS = 32
-# Bytes, fitted to measured peaks.
-_WORD_COST, _TERM_COST, _DOCUMENT_COST = 130, 130, 90
-_TOKEN_COST, _KEPT_TOKEN_COST, _SORTED_TOKEN_COST = 4, 4, 10
+# Bytes, fitted to measured peaks: those that stay taken, and those that inverting takes as well.
+_TERM_COST, _TOKEN_COST, _POSITION_COST, _DOCUMENT_COST = 110, 4, 2, 60
+_TERM_SCRATCH, _TOKEN_SCRATCH = 150, 2
 
 
 def takes_words(field: FieldType) -> bool:
@@ -46,43 +43,6 @@ def takes_words(field: FieldType) -> bool:
     )
 
 
-class Vocabulary:
-    """The words of all fields that split text the same way, numbered as they first appear.
-
-    A bytes key is a finished term: Whoosh does not analyse the items of a list.
-    """
-
-    def __init__(self, split: Callable[[str], list[str]]) -> None:
-        self.split = split
-        self.numbers: dict[str | bytes, int] = defaultdict(count().__next__)
-        self.recent: dict[str, bytes] = {}  # The texts of the document being added.
-        self.tokens = 0
-        self._characters = 0
-        self._measured = 0
-
-    def encode(self, value: Any) -> bytes:
-        """The number of the word at each position."""
-        if isinstance(value, str):
-            if (data := self.recent.get(value)) is None:
-                data = self.recent[value] = self._numbered(self.split(value))
-            return data
-        if isinstance(value, list | tuple):
-            return self._numbered([str.encode(item) for item in value])
-        raise ValueError(f"Expected a str or a list of them, not {type(value).__name__}.")
-
-    def size(self) -> int:
-        fresh = len(self.numbers) - self._measured
-        self._characters += sum(map(len, islice(reversed(self.numbers), fresh)))
-        self._measured += fresh
-        return _TOKEN_COST * self.tokens + _WORD_COST * self._measured + 4 * self._characters
-
-    def _numbered(self, words: Sequence[str | bytes]) -> bytes:
-        self.tokens += len(words)
-        if len(words) < 2:
-            return array("I", [self.numbers[word] for word in words]).tobytes()
-        return Struct(f"{len(words)}I").pack(*itemgetter(*words)(self.numbers))
-
-
 class WordBuffer:
     """One field of the documents that are not yet written."""
 
@@ -90,6 +50,7 @@ class WordBuffer:
         self.field = field
         self.vocabulary = vocabulary
         self.prepare = vocabulary.encode
+        self._positional: bool = field.format.supports("positions")
         self._texts: list[bytes] = []
         self._docnums = array("I")
         self._boosts = array("d")
@@ -101,16 +62,22 @@ class WordBuffer:
         self._texts.append(text)
         self._docnums.append(docnum)
         self._boosts.append(boost)
-        self._tokens += len(text) // _NUMBER.itemsize
+        self._tokens += len(text) // NUMBER.itemsize
 
     def size(self) -> int:
         """The memory that stays taken until the segment is written."""
-        terms = min(len(self.vocabulary.numbers), self._tokens // 8) + self._words_analysed
-        return _KEPT_TOKEN_COST * self._tokens + _TERM_COST * terms + _DOCUMENT_COST * len(self)
+        tokens = self._tokens * self.vocabulary.terms_per_word()
+        per_token = _TOKEN_COST + _POSITION_COST * self._positional
+        terms = min(len(self.vocabulary.numbers), self._tokens) + 2 * self._words_analysed
+        return int(per_token * tokens) + _TERM_COST * terms + _DOCUMENT_COST * len(self)
 
     def scratch(self) -> int:
-        """The further memory that `invert` takes for a while."""
-        return _SORTED_TOKEN_COST * self._tokens
+        """The further memory that inverting and encoding take for a while."""
+        per_word = self.vocabulary.terms_per_word()
+        tokens = self._tokens * per_word
+        terms = int(min(len(self.vocabulary.numbers), self._tokens) * per_word)
+        commonest = encoding_scratch(len(self), int(tokens * self.vocabulary.top_share()))
+        return max(_TERM_SCRATCH * terms, commonest) + int(_TOKEN_SCRATCH * tokens)
 
     def __len__(self) -> int:
         return len(self._texts)
@@ -131,13 +98,9 @@ class WordBuffer:
         """Empties the buffer."""
         format_, lengths = self.field.format, self._lengths()
         doc_starts = starts_of(-(-lengths >> _GRAIN)) << _GRAIN
-        terms, keys = self._keys(lengths, doc_starts)
+        terms, term_starts, places = self._places(lengths, doc_starts)
         self._texts.clear()
-        keys.sort()
-        dfs, rows, tfs, positions = _postings(
-            keys, len(terms), doc_starts, format_.supports("positions")
-        )
-        del keys
+        dfs, rows, tfs, positions = _postings(places, term_starts, doc_starts, self._positional)
         counted = not isinstance(format_, formats.Existence)
         boosts, weights = np.asarray(self._boosts), None
         if format_.field_boost != 1 or (boosts != 1).any():
@@ -155,10 +118,10 @@ class WordBuffer:
         return FieldContent(arrays, lengths, weights)
 
     def _lengths(self) -> Ints:
-        return np.fromiter(map(len, self._texts), np.int64, len(self)) // _NUMBER.itemsize
+        return np.fromiter(map(len, self._texts), np.int64, len(self)) // NUMBER.itemsize
 
     def _words(self, first: int, stop: int) -> Ints:
-        return np.frombuffer(b"".join(self._texts[first:stop]), _NUMBER)
+        return np.frombuffer(b"".join(self._texts[first:stop]), NUMBER)
 
     def _terms_of(self, word: str | bytes) -> tuple[bytes, ...]:
         if isinstance(word, bytes):
@@ -168,24 +131,30 @@ class WordBuffer:
             return analyzer.term(word).encode(), *(part.encode() for part in parts)
         return (analyzer.term(word).encode(),)
 
-    def _keys(self, lengths: Ints, doc_starts: Ints) -> tuple[list[bytes], Ints]:
-        """The terms in order, and for each token its term's number and its place in one integer."""
+    def _places(self, lengths: Ints, doc_starts: Ints) -> tuple[list[bytes], Ints, Ints]:
+        """The terms in order, where each one's run starts, and the places of their tokens.
+
+        Sorting a slab at a time and dealing it out takes half the memory of one sort.
+        """
         batches = slabs(starts_of(lengths), _SLAB)
         uses = np.zeros(len(self.vocabulary.numbers), np.int64)
         for batch in batches:
             np.add.at(uses, self._words(*batch), 1)
         terms, numbers, counts = self._analyse(uses > 0)
         starts, one_each = starts_of(counts), counts.max(initial=0) <= 1
-        numbers = numbers.astype(np.int64) << _PLACE_BITS
-        keys, filled = np.empty(int(uses @ counts), np.int64), 0
+        term_starts = starts_of(np.bincount(numbers, uses.repeat(counts), len(terms)))
+        free, places = term_starts[:-1].copy(), np.empty(term_starts[-1], np.uint32)
         for first, stop in batches:
             words = self._words(first, stop)
-            places, wanted = spread(doc_starts[first:stop], lengths[first:stop]), starts[words]
+            keys, wanted = spread(doc_starts[first:stop], lengths[first:stop]), starts[words]
             if not one_each:
-                places, wanted = places.repeat(counts[words]), spread(wanted, counts[words])
-            np.add(numbers[wanted], places, out=keys[filled : filled + len(places)])
-            filled += len(places)
-        return terms, keys
+                keys, wanted = keys.repeat(counts[words]), spread(wanted, counts[words])
+            keys = np.sort(keys + (numbers[wanted] << _PLACE_BITS))
+            heads = run_heads(keys >> _PLACE_BITS).nonzero()[0]
+            present, sizes = keys[heads] >> _PLACE_BITS, np.diff(heads, append=len(keys))
+            places[spread(free[present], sizes)] = keys.astype(np.uint32)
+            free[present] += sizes
+        return terms, term_starts, places
 
     def _analyse(self, used: Mask) -> tuple[list[bytes], Ints, Ints]:
         """The terms in order, the numbers of each word's terms, and how many each word has."""
@@ -200,27 +169,25 @@ class WordBuffer:
 
 
 def _postings(
-    keys: Ints, term_count: int, doc_starts: Ints, positional: bool
+    places: Ints, term_starts: Ints, doc_starts: Ints, positional: bool
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """From sorted keys: dfs, each posting's row in the buffer, tfs and positions."""
-    grains = np.diff(doc_starts)
-    row_at = narrowed(np.arange(len(grains))).repeat(grains >> _GRAIN)
-    position_type = np.min_scalar_type(int(grains.max(initial=0)))
-    positions = np.empty(len(keys) if positional else 0, position_type)
-    term_starts = keys.searchsorted(np.arange(term_count + 1) << _PLACE_BITS)
-    dfs = np.empty(term_count, np.int64)
-    rows, tfs = [row_at[:0]], [narrowed(NO_INTS)]
+    """The dfs, each posting's row in the buffer, the tfs and the positions. It uses up `places`."""
+    spans = np.diff(doc_starts)
+    row_at = narrowed(np.arange(len(spans))).repeat(spans >> _GRAIN)
+    positions = np.empty(len(places) if positional else 0, narrowed(spans).dtype)
+    dfs, tfs, filled = np.empty(len(term_starts) - 1, np.int64), [narrowed(NO_INTS)], 0
     for first, stop in slabs(term_starts, _SLAB):
         tokens = slice(term_starts[first], term_starts[stop])
         bounds = term_starts[first : stop + 1] - tokens.start
-        places = keys[tokens] & (1 << _PLACE_BITS) - 1
-        token_rows = row_at[places >> _GRAIN]
+        rows = row_at[places[tokens] >> _GRAIN]
         if positional:
-            positions[tokens] = places - doc_starts[token_rows]
-        is_head = run_heads(token_rows)
+            positions[tokens] = places[tokens] - doc_starts[rows]
+        is_head = run_heads(rows)
         is_head[bounds[:-1]] = True
         heads = is_head.nonzero()[0]
         dfs[first:stop] = np.diff(heads.searchsorted(bounds))
-        rows.append(token_rows[heads])
-        tfs.append(narrowed(np.diff(heads, append=len(places))))
-    return dfs, np.concatenate(rows), np.concatenate(tfs), positions
+        tfs.append(narrowed(np.diff(heads, append=len(rows))))
+        places[filled : filled + len(heads)] = rows[heads]
+        filled += len(heads)
+    places.resize(filled, refcheck=False)  # A slice would keep the whole array alive.
+    return dfs, places, np.concatenate(tfs), positions

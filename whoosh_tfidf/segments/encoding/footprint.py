@@ -1,4 +1,4 @@
-"""How much memory it takes to merge a segment."""
+"""How much memory it takes to merge a segment, in bytes. The factors fit measured peaks."""
 
 from collections import Counter
 
@@ -10,7 +10,7 @@ from whoosh_tfidf.segments.encoding.content import is_plain
 
 # Kept on the segment's entry in the table of contents, where Whoosh carries it along.
 _ATTRIBUTE = "tfidf_footprint"
-_DOCUMENT = 150  # Bytes, as are the figures below. They were fitted to measured peaks.
+_DOCUMENT = 100
 
 
 def merges_as_arrays(field: FieldType) -> bool:
@@ -20,8 +20,18 @@ def merges_as_arrays(field: FieldType) -> bool:
 
 def field_footprint(field: FieldType, terms: int, postings: int, tokens: int, gaps: bool) -> int:
     positions = tokens if field.format.supports("positions") else 0
-    size = 200 * terms + 14 * postings + (44 if gaps else 4) * positions
-    return size if merges_as_arrays(field) else size + 110 * postings + 16 * positions
+    size = 260 * terms + 12 * postings + (44 if gaps else 4) * positions
+    return size if merges_as_arrays(field) else size + 135 * postings + 16 * positions
+
+
+def encoding_scratch(postings: int, positions: int) -> int:
+    """What encoding takes for the most frequent terms, as a term is never cut in two."""
+    return 200 * postings + 26 * positions
+
+
+def per_document_size(reader: SegmentReader) -> int:
+    files = reader.storage().views.items()
+    return sum(len(view) for name, view in files if name.endswith((".col", ".vps")))
 
 
 def known_footprint(info: SegmentInfo) -> int | None:
@@ -36,12 +46,13 @@ def record_footprint(info: SegmentInfo, size: int) -> int:
 
 def measure_footprint(info: SegmentInfo, reader: SegmentReader) -> int:
     """For a segment from another writer. It takes a pass over the terms, so it is recorded."""
-    terms, postings = Counter[str](), Counter[str]()
+    terms, postings, scratch = Counter[str](), Counter[str](), 0
     for (name, _), term_info in reader:
         terms[name] += 1
         postings[name] += term_info.doc_frequency()
-    size = sum(len(view) for name, view in reader.storage().views.items() if name.endswith(".col"))
+        scratch = max(scratch, encoding_scratch(term_info.doc_frequency(), 0))
+    size = per_document_size(reader)
     for name, count in postings.items():
         tokens = max(count, reader.field_length(name))
         size += field_footprint(reader.schema[name], terms[name], count, tokens, gaps=True)
-    return record_footprint(info, size)
+    return record_footprint(info, size + scratch)

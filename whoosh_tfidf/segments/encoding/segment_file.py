@@ -13,7 +13,12 @@ from whoosh.filedb.filestore import Storage
 from whoosh_tfidf.segments.encoding.blocks import encode_terms
 from whoosh_tfidf.segments.encoding.compound import Chunk, write_compound
 from whoosh_tfidf.segments.encoding.content import FieldContent, SegmentContent
-from whoosh_tfidf.segments.encoding.footprint import field_footprint, record_footprint
+from whoosh_tfidf.segments.encoding.footprint import (
+    encoding_scratch,
+    field_footprint,
+    per_document_size,
+    record_footprint,
+)
 from whoosh_tfidf.segments.encoding.parallel import in_threads
 from whoosh_tfidf.segments.encoding.per_document import encode_column, length_bytes, stored_column
 from whoosh_tfidf.segments.encoding.term_index import TermIndex
@@ -38,9 +43,7 @@ def write_segment(
     write_compound(storage, info.make_filename(info.COMPOUND_EXT), parts)
     info.compound, info._fieldlengths = True, encoder.total_lengths
     segment = Segment.open(storage, schema, info, names=())
-    files = segment.reader.storage().views.items()
-    per_document = sum(len(view) for name, view in files if name.endswith((".col", ".vps")))
-    record_footprint(info, encoder.footprint + per_document)
+    record_footprint(info, encoder.footprint + encoder.scratch + per_document_size(segment.reader))
     while encoder.arrays:
         name, arrays = encoder.arrays.popitem()
         segment.cache.write(postings_key(name), arrays)
@@ -55,7 +58,7 @@ class _Encoder:
         self.content = content
         self.arrays: dict[str, FieldArrays] = {}
         self.total_lengths: dict[str, int] = defaultdict(int)
-        self.footprint = 0
+        self.footprint = self.scratch = 0
         self._terms = TermIndex()
         self._columns: dict[str, bytes] = {}
 
@@ -106,3 +109,6 @@ class _Encoder:
         counts = len(arrays.terms), len(arrays.docnums), len(arrays.positions)
         self.footprint += field_footprint(kind, *counts, gaps=len(arrays.steps) > 0)
         self.footprint += 3 * len(arrays.terms.text)
+        starts = arrays.posting_starts, arrays.position_starts
+        largest = (int(np.diff(some).max(initial=0)) for some in starts)
+        self.scratch = max(self.scratch, encoding_scratch(*largest))
