@@ -1,6 +1,7 @@
 """The terms that a prefix, pattern, misspelling or range stands for."""
 
 import fnmatch
+import math
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -65,12 +66,14 @@ def range_numbers(field: FieldStatistics, span: query.Query) -> list[range]:
 def _bound(kind: fields.FieldType, value: Any, suffix: bytes, if_open: bytes) -> bytes | None:
     if value is None:
         return if_open
-    if type(kind) is fields.NUMERIC and isinstance(value, int | float | Decimal):
+    if isinstance(kind, fields.NUMERIC) and isinstance(value, int | float | Decimal):
         number = value * 10**kind.decimal_places if isinstance(value, Decimal) else value
         if number < kind.min_value or number > kind.max_value:
             return b"" if number < kind.min_value else b"\1"
         if kind.numtype is int and number != int(number):
-            return kind.to_bytes(int(np.floor(float(number)))) + b"\0"
+            value, suffix = math.floor(number), b"\0"
+        # A DateRange holds numbers too, which DATETIME's own method refuses.
+        return fields.NUMERIC.to_bytes(kind, value) + suffix
     term = term_bytes(kind, value)
     return None if term is None else term + suffix
 
