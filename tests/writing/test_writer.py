@@ -224,11 +224,11 @@ def test_memory_stays_under_the_setting_while_writing_and_merging(tmp_path):
     tracemalloc.start()
     try:
         with bulk_writer(ix, memory_mb=20) as writer:
-            for number in range(1000):
+            for number in range(1500):
                 writer.update_document(id=str(number), body=texts[number % 20])
             writer.commit(optimize=True)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
     assert peak < 20 * 2**20
-    assert (ix.doc_count(), segment_count(ix) > 1) == (1000, True)
+    assert (ix.doc_count(), segment_count(ix) > 1) == (1500, True)

@@ -69,8 +69,7 @@ class Batch:
         self._vocabularies: dict[object, Vocabulary] = {}
         self._stored: list[bytes] = []
         self._pickles: list[bytes] = []
-        self._pickles_size = 0
-        self._size = 0
+        self._pickles_size = self._stored_size = self._entries_size = 0
 
     def prepare(self, values: Mapping[str, Any]) -> Document:
         """Whoosh's `add_document` arguments, analysed. The batch gains no document by it."""
@@ -112,7 +111,7 @@ class Batch:
         for entries, value in document.entries:
             entries.append((docnum, value))
             size = _ENTRY_COST + sys.getsizeof(value)
-            self._size += size
+            self._entries_size += size
             document.size += size
         self._pickles.append(document.stored)
         self._pickles_size += len(document.stored) + _ENTRY_COST
@@ -147,8 +146,10 @@ class Batch:
         buffers = self._buffers.values()
         held = sum(part.size() for part in (*buffers, *self._vocabularies.values()))
         scratch = max((buffer.scratch() for buffer in buffers), default=0)
+        # Stored fields are written first, and about half of their memory can be used again.
+        scratch = max(scratch, self._stored_size // 2) + self._stored_size // 2
         lengths = 3 * self.doc_count * len(buffers)  # Even for documents without the field.
-        return self._size + self._pickles_size + held + lengths + scratch
+        return self._entries_size + self._pickles_size + held + lengths + scratch
 
     def content(self) -> SegmentContent:
         """Reading it empties the batch."""
@@ -203,7 +204,7 @@ class Batch:
     def _compress(self) -> None:
         compressed = compress_stored(self._pickles)
         self._stored += compressed
-        self._size += sum(map(len, compressed)) + _ENTRY_COST // 3 * len(compressed)
+        self._stored_size += sum(map(len, compressed)) + _ENTRY_COST // 3 * len(compressed)
         self._pickles, self._pickles_size = [], 0
 
     def _drain_stored(self) -> Iterator[bytes]:

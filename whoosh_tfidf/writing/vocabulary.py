@@ -47,6 +47,10 @@ class Vocabulary:
         self._measured += fresh
         return NUMBER.itemsize * self._tokens + _WORD_COST * self._measured + 4 * self._characters
 
+    def words_in(self, tokens: int) -> int:
+        """About how many distinct words a part of the text has, by Heaps' law."""
+        return int(len(self.numbers) * min(tokens / max(self._tokens, 1), 1) ** 0.5)
+
     def terms_per_word(self) -> float:
         return 1 + self._sample_parts / max(self._sample_size, 1)
 

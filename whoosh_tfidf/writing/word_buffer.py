@@ -68,14 +68,14 @@ class WordBuffer:
         """The memory that stays taken until the segment is written."""
         tokens = self._tokens * self.vocabulary.terms_per_word()
         per_token = _TOKEN_COST + _POSITION_COST * self._positional
-        terms = min(len(self.vocabulary.numbers), self._tokens) + 2 * self._words_analysed
+        terms = self.vocabulary.words_in(self._tokens) + 2 * self._words_analysed
         return int(per_token * tokens) + _TERM_COST * terms + _DOCUMENT_COST * len(self)
 
     def scratch(self) -> int:
         """The further memory that inverting and encoding take for a while."""
         per_word = self.vocabulary.terms_per_word()
         tokens = self._tokens * per_word
-        terms = int(min(len(self.vocabulary.numbers), self._tokens) * per_word)
+        terms = int(self.vocabulary.words_in(self._tokens) * per_word)
         commonest = encoding_scratch(len(self), int(tokens * self.vocabulary.top_share()))
         return max(_TERM_SCRATCH * terms, commonest) + int(_TOKEN_SCRATCH * tokens)
 
