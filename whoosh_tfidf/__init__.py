@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from whoosh_tfidf.analysis import analyzer
-    from whoosh_tfidf.errors import ClosedError, LimitError, UnknownFieldError
+    from whoosh_tfidf.collection.collection import Collection
+    from whoosh_tfidf.collection.page import Hit, Page, Snippet
+    from whoosh_tfidf.errors import (
+        ClosedError,
+        DocumentError,
+        FormatError,
+        LimitError,
+        UnknownDocumentError,
+        UnknownFieldError,
+    )
     from whoosh_tfidf.explanation import Explanation
     from whoosh_tfidf.reranking import MarkovReranker, SmoothedMarkovReranker
     from whoosh_tfidf.search import RankingSearcher, open_searcher, prepare, with_ranking
@@ -32,17 +41,24 @@ __all__ = [
     "Bm25",
     "ClassTfIdf",
     "ClosedError",
+    "Collection",
     "CosineTfIdf",
+    "DocumentError",
     "Explanation",
+    "FormatError",
+    "Hit",
     "LengthTfIdf",
     "LimitError",
     "MarkovReranker",
     "MaxTfIdf",
+    "Page",
     "Postings",
     "RankingSearcher",
     "Scores",
     "SmoothedMarkovReranker",
+    "Snippet",
     "TfIdfIg",
+    "UnknownDocumentError",
     "UnknownFieldError",
     "Weighting",
     "analyzer",
@@ -59,7 +75,10 @@ __all__ = [
 # Each name loads on first use, so that a script pays only for what it calls.
 _MODULES = {
     "analysis": "analyzer",
-    "errors": "ClosedError LimitError UnknownFieldError",
+    "collection.collection": "Collection",
+    "collection.page": "Hit Page Snippet",
+    "errors": "ClosedError DocumentError FormatError LimitError UnknownDocumentError"
+    " UnknownFieldError",
     "explanation": "Explanation",
     "reranking": "MarkovReranker SmoothedMarkovReranker",
     "search": "RankingSearcher open_searcher prepare with_ranking",

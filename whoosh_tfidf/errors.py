@@ -21,8 +21,23 @@ class LimitError(ValueError):
     """Input past one of the stated limits."""
 
 
+class DocumentError(ValueError):
+    """A document, id or category that a collection cannot hold."""
+
+
+class UnknownDocumentError(KeyError, ValueError):
+    """An id that the collection lacks."""
+
+    def __str__(self) -> str:
+        return f"No document with the id {self.args[0]!r} in this collection."
+
+
+class FormatError(ValueError):
+    """A folder that this version cannot read as a collection."""
+
+
 class ClosedError(ReaderClosed, ValueError):
-    """A searcher that was used after it was closed."""
+    """A searcher or collection that was used after it was closed."""
 
 
 def check_open(searcher: Searcher) -> None:

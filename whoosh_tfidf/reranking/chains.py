@@ -50,7 +50,7 @@ def chains_of(index: IndexStatistics, root: query.Query) -> dict[str, Chain | No
         field = index.field(name)
         if isinstance(word, query.Query):
             places = field.places_of(expand(field, word), gapless=True)
-            keyword = _keyword(field, str(word), places)
+            keyword = keyword_of(field, str(word), places)
         else:
             term = term_bytes(kind, word)
             keyword = None if term is None else _keywords(field)[term]
@@ -77,12 +77,12 @@ def _words(node: query.Query) -> Iterator[tuple[str, Any]]:
 def _keywords(field: FieldStatistics) -> Cache[bytes, Keyword | None]:
     def read(term: bytes) -> Keyword | None:
         name = f"{field.name}:{term.decode(errors='replace')}"
-        return _keyword(field, name, field.places(term, gapless=True))
+        return keyword_of(field, name, field.places(term, gapless=True))
 
     return field.index.memo.of(("keywords", field.name), lambda: Cache(read))
 
 
-def _keyword(field: FieldStatistics, name: str, places: Ints) -> Keyword | None:
+def keyword_of(field: FieldStatistics, name: str, places: Ints) -> Keyword | None:
     if not len(places):
         return None
     docnums = places >> 32

@@ -1,0 +1,34 @@
+"""Relevance feedback: the words that mark the best hits join the query."""
+
+import math
+from collections import Counter
+
+from whoosh_tfidf.collection.schema import TEXT
+from whoosh_tfidf.collection.snapshot import Snapshot
+from whoosh_tfidf.collection.vocabulary import document_counts
+from whoosh_tfidf.statistics.postings import idf
+from whoosh_tfidf.weighting.matches import Matches
+
+HITS = 10
+TERMS = 50
+WEIGHT = 0.4  # The new terms' share of the query.
+_FOCUS = 4  # A hit counts as its score, relative to the best, to this power.
+_READ = 20_000  # Characters of each hit.
+
+
+def feedback_terms(snapshot: Snapshot, hits: Matches) -> dict[bytes, float]:
+    """The terms with the largest tf / len · IDF in the hits, with weights that sum to 1."""
+    analyzer, field = snapshot.analyzer, snapshot.statistics.field(TEXT)
+    shares: dict[bytes, float] = {}
+    for docnum, score in hits.pairs():
+        if score > 0 and (words := analyzer.words(snapshot.indexed_text(docnum)[:_READ])):
+            weight = (score / hits.scores.item(0)) ** _FOCUS / len(words)
+            for word, count in Counter(words).items():
+                if (term := analyzer.term(word)) not in analyzer.stop_terms:
+                    shares[term.encode()] = shares.get(term.encode(), 0) + count * weight
+    terms = field.find(list(shares))
+    idfs = idf(field.index.doc_count, document_counts(field, terms).clip(1)).tolist()
+    weights = [(t, shares[t] * rarity) for t, rarity in zip(terms.tolist(), idfs, strict=True)]
+    best = [pair for pair in sorted(weights, key=lambda pair: -pair[1])[:TERMS] if pair[1] > 0]
+    total = math.fsum(weight for _, weight in best)
+    return {term: weight / total for term, weight in best}

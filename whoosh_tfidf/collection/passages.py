@@ -1,0 +1,71 @@
+"""Finds the best passage of each hit from the index's positions, without reading any text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whoosh_tfidf.reranking.chains import Keyword
+from whoosh_tfidf.segments.ragged import Ints, locate, spread
+
+WINDOW = 24  # Words from the first match of a passage to its last.
+_MOST_MARKS = 32  # Of a longer query, the rarest words are shown.
+_POSITION = (1 << 32) - 1
+_REPEAT, _IN_ORDER, _SEQUENCE = 0.05, 0.25, 2.0
+
+
+def best_passages(
+    marks: Sequence[Sequence[Keyword]], docnums: Sequence[int], sizes: Sequence[int]
+) -> list[tuple[int, list[int]]]:
+    """For each document of `sizes` words: where its best window starts, and the matches near it.
+
+    A mark is a word, or words that count only one after another.
+    """
+    marks = list(dict.fromkeys(map(tuple, marks)))
+    if len(marks) > _MOST_MARKS:
+        marks = sorted(marks, key=_weight)[-_MOST_MARKS:]
+    if not marks or not docnums:
+        return [(0, []) for _ in docnums]
+    edges = np.array([(n << 32, n << 32 | size) for n, size in zip(docnums, sizes, strict=True)])
+    found = [_places(mark, edges) for mark in marks]
+    places = np.concatenate(found)
+    order = places.argsort(kind="stable")
+    owners = np.arange(len(marks)).repeat([len(some) for some in found])[order]
+    places, weights = places[order], np.array([_weight(mark) for mark in marks])
+
+    # A window starts at each match. Each mark in it counts once, and a little for repeats.
+    ends = places.searchsorted(places + WINDOW)
+    seen = np.zeros((len(places) + 1, len(marks)), np.int32)
+    np.cumsum(owners[:, None] == np.arange(len(marks)), 0, out=seen[1:])
+    counts = np.minimum(seen[ends] - seen[:-1], 3)
+    scores = _BY_COUNT[counts] @ weights
+    in_order = (owners[1:] - owners[:-1] == 1) & (places[1:] - places[:-1] <= 2)
+    scores[:-1] += in_order * weights[owners[:-1]] * _IN_ORDER
+
+    passages: list[tuple[int, list[int]]] = []
+    positions = places & _POSITION
+    for start, stop in places.searchsorted(edges).tolist():
+        if start == stop:
+            passages.append((0, []))
+        else:
+            best = start + int(scores[start:stop].argmax())
+            near = positions[max(start, best - WINDOW) : min(stop, best + 4 * WINDOW)]
+            passages.append((positions.item(best), near.tolist()))
+    return passages
+
+
+_BY_COUNT = np.array([0, 1, 1 + _REPEAT, 1 + 2 * _REPEAT])
+
+
+def _weight(mark: Sequence[Keyword]) -> float:
+    """Above 0 even for a word that every document has."""
+    return sum(0.5 + keyword.idf for keyword in mark) * (_SEQUENCE if len(mark) > 1 else 1)
+
+
+def _places(mark: Sequence[Keyword], edges: Ints) -> Ints:
+    bounds = mark[0].places.searchsorted(edges)
+    starts = mark[0].places[spread(bounds[:, 0], bounds[:, 1] - bounds[:, 0])]
+    if len(mark) == 1:
+        return starts
+    for step, keyword in enumerate(mark[1:], 1):
+        starts = starts[locate(keyword.places, starts + step)[1]]
+    return np.add.outer(starts, np.arange(len(mark))).ravel()

@@ -1,0 +1,87 @@
+"""Models and re-rankers by name."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import TypeAlias
+
+from whoosh.scoring import WeightingModel
+
+from whoosh_tfidf.reranking import MarkovReranker, Reranker, SmoothedMarkovReranker
+from whoosh_tfidf.weighting import (
+    BlendedTfIdf,
+    Bm25,
+    ClassTfIdf,
+    CosineTfIdf,
+    LengthTfIdf,
+    MaxTfIdf,
+    TfIdfIg,
+)
+
+
+class Default(Enum):
+    """Tells "not given" from None, which turns re-ranking off."""
+
+    DEFAULT = "default"
+
+
+DEFAULT = Default.DEFAULT
+RankingChoice: TypeAlias = WeightingModel | type[WeightingModel] | str | None
+RerankerChoice = Reranker | str | Default | None
+
+# Each takes the name of the category field.
+_MODELS: dict[str, Callable[[str], WeightingModel]] = {
+    "blended": lambda _: BlendedTfIdf(),
+    "bm25": lambda _: Bm25(),
+    "max": lambda _: MaxTfIdf(),
+    "length": lambda _: LengthTfIdf(),
+    "cosine": lambda _: CosineTfIdf(),
+    "ig": TfIdfIg,
+    "ig-ratio": lambda field: TfIdfIg(field, gain="ratio"),
+    "ig-cosine": lambda field: TfIdfIg(field, normalize="cosine"),
+    "class": ClassTfIdf,
+}
+_RERANKERS = {"smoothed": SmoothedMarkovReranker(), "markov": MarkovReranker(), "none": None}
+_DEFAULT_MODEL = BlendedTfIdf()
+
+MODELS = tuple(_MODELS)
+RERANKERS = tuple(_RERANKERS)
+
+
+def resolve(
+    ranking: RankingChoice = None,
+    reranker: RerankerChoice = DEFAULT,
+    category_field: str = "category",
+) -> tuple[WeightingModel, Reranker | None]:
+    """The model and re-ranker for objects or names, such as "bm25" or "max+markov".
+
+    None and "default" are "blended+smoothed". Any other model runs alone unless a re-ranker is
+    named too, and `reranker` overrides one that `ranking` names.
+    """
+    if ranking is None:
+        return _DEFAULT_MODEL, _reranker("smoothed" if reranker is DEFAULT else reranker)
+    if isinstance(ranking, str):
+        # A plus sign that is not escaped in a URL arrives as a space.
+        name, *named = ranking.lower().replace("+", " ").split(maxsplit=1) or ["default"]
+        if named and reranker is DEFAULT:
+            reranker = named[0]
+        if name == "default":
+            return resolve(None, reranker)
+        if name not in _MODELS:
+            raise ValueError(
+                f"Unknown ranking {ranking!r}. Use one of: {', '.join(MODELS)};"
+                " or one with a re-ranker, such as max+markov."
+            )
+        ranking = _MODELS[name](category_field)
+    elif isinstance(ranking, type) and issubclass(ranking, WeightingModel):
+        ranking = ranking()
+    if not isinstance(ranking, WeightingModel):
+        raise ValueError(f"ranking must be a name or a model such as Bm25(), not {ranking!r}.")
+    return ranking, None if reranker is DEFAULT else _reranker(reranker)
+
+
+def _reranker(choice: object) -> Reranker | None:
+    if choice is None or isinstance(choice, Reranker):
+        return choice
+    if not isinstance(choice, str) or (name := choice.strip().lower()) not in _RERANKERS:
+        raise ValueError(f"Unknown re-ranker {choice!r}. Use one of: {', '.join(RERANKERS)}.")
+    return _RERANKERS[name]

@@ -1,0 +1,112 @@
+"""One search: from a query's plan to ranked hits, counts and explanations."""
+
+from dataclasses import replace
+
+import numpy as np
+from whoosh.scoring import WeightingModel
+
+from whoosh_tfidf.collection import feedback
+from whoosh_tfidf.collection.query import QueryBuilder
+from whoosh_tfidf.collection.schema import CATEGORY
+from whoosh_tfidf.collection.snapshot import Snapshot
+from whoosh_tfidf.collection.syntax import parse
+from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.reranking import Reranker
+from whoosh_tfidf.reranking.base import walkable
+from whoosh_tfidf.search.leaves import Word
+from whoosh_tfidf.search.plan import Boosted, mask_of
+from whoosh_tfidf.search.top_k import top_of_sum
+from whoosh_tfidf.segments.ragged import NO_INTS, Ints, Mask
+from whoosh_tfidf.weighting.matches import Matches
+
+
+class Retrieval:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        text: str,
+        model: WeightingModel,
+        reranker: Reranker | None,
+        categories: list[str],
+        expand: bool,
+    ) -> None:
+        self._statistics = statistics = snapshot.statistics
+        builder = QueryBuilder(snapshot, model)
+        self.query = query = builder.build(parse(text, snapshot.analyzer))
+        self._chains = walkable([query.keywords])
+        self._reranker = reranker if self._chains else None
+        self._allowed: Mask | None = None
+        self._evaluate()
+        if expand:
+            terms = feedback.feedback_terms(snapshot, self.best(feedback.HITS))
+            scale = len(query.keywords) * feedback.WEIGHT / (1 - feedback.WEIGHT)
+            query.optional += (Boosted(Word(builder.text, t), scale * w) for t, w in terms.items())
+            self._evaluate()
+        if categories:
+            members = statistics.labels(CATEGORY).field.postings
+            groups = [members(name.encode()).docnums for name in categories]
+            self._allowed = mask_of(groups, statistics.size)
+
+    def best(self, limit: int) -> Matches:
+        if (reranker := self._second_stage()) is None:
+            return self._first_stage(limit)
+        hits = self._first_stage(max(limit, reranker.depth))
+        return reranker.rescore(self._chains, hits).select(slice(limit))
+
+    def counts(self) -> tuple[int, dict[str, int]]:
+        """The number of hits, and the matches in each category whatever the filter."""
+        matched = mask_of([part.docnums for part in self._parts], self._statistics.size)
+        total = np.count_nonzero(matched if self._allowed is None else matched & self._allowed)
+        labels = self._statistics.labels(CATEGORY)
+        if not labels.names:
+            return int(total), {}
+        return int(total), largest_first(
+            labels.names, np.bincount(labels.of(matched.nonzero()[0])[1])
+        )
+
+    def explain(self, docnum: int) -> Explanation:
+        explained = self._plan.explain(docnum)
+        if explained is None or (self._allowed is not None and not self._allowed[docnum]):
+            return Explanation(0.0, "no match: the document is not a result of this query")
+        if docnum not in self._leaders:
+            explained = explained.times(self._demotion, "factor for lacking the exact sequence")
+        if (reranker := self._second_stage()) is None:
+            return explained
+        return reranker.explain(self._chains, self._first_stage(reranker.depth), docnum, explained)
+
+    def _evaluate(self) -> None:
+        self._plan = self.query.plan(self._statistics.size)
+        parts = self._plan.summands()
+        self._parts = [self._plan.matches()] if parts is None else parts
+        self._leaders: Ints = self.query.sequence.docnums() if self.query.sequence else NO_INTS
+        self._demotion = 1.0
+        if len(self._leaders):
+            found = self._plan.matches()
+            leads = mask_of([self._leaders], self._statistics.size)[found.docnums]
+            lowest = found.scores.min(where=leads, initial=np.inf)
+            highest = found.scores.max(where=~leads, initial=0)
+            if 0 < lowest <= highest:
+                self._demotion = 0.9 * float(lowest / highest)
+            scores = np.where(leads, found.scores, found.scores * self._demotion)
+            self._parts = [Matches(found.docnums, scores)]
+
+    def _first_stage(self, limit: int) -> Matches:
+        parts, allowed = self._parts, self._allowed
+        if allowed is not None:
+            parts = [part.select(allowed[part.docnums].nonzero()[0]) for part in parts]
+        return top_of_sum([part for part in parts if len(part)], limit, self._statistics.size)
+
+    def _second_stage(self) -> Reranker | None:
+        """Documents with the exact sequence are re-ranked among themselves, and so stay first."""
+        leaders = (
+            self._leaders if self._allowed is None else self._allowed[self._leaders].nonzero()[0]
+        )
+        if self._reranker is not None and 0 < len(leaders) < self._reranker.depth:
+            return replace(self._reranker, depth=len(leaders))
+        return self._reranker
+
+
+def largest_first(names: list[str], counts: Ints) -> dict[str, int]:
+    """Ties go by name, and names with no count are left out."""
+    order = (-counts).argsort(kind="stable")[: np.count_nonzero(counts)]
+    return dict(zip(map(names.__getitem__, order.tolist()), counts[order].tolist(), strict=True))

@@ -1,0 +1,79 @@
+"""What people type into a search box, as clauses. No text is a syntax error."""
+
+import re
+from typing import Literal, NamedTuple
+
+from whoosh_tfidf.analysis import Analyzer
+from whoosh_tfidf.errors import LimitError
+
+MAX_QUERY_CHARACTERS = 20_000
+MAX_QUERY_WORDS = 2_000
+MAX_PREFIXES = 32
+
+_QUOTES = '"“”„«»'
+_CLAUSE = re.compile(
+    rf"""
+    (?: (?<!\S) (?P<sign>[+-])? (?P<title>(?i:title):(?=\S))? )?
+    (?: (?<![0-9]) [{_QUOTES}] (?P<phrase>[^{_QUOTES}]*+) [{_QUOTES}]  # After a digit it is inches.
+      | (?P<run>[^\s{_QUOTES}]++) )
+    """,
+    re.VERBOSE,
+)
+# Not an option (-m, --help), a number (-1) or an aside (-like this-).
+_SIGNED = re.compile(r"(?:[^\W\d_]\S+|[^\W\x00-\x7f])(?<!-)")
+_PREFIX = re.compile(r"([^*]*[^\s*])\*[.,;!?)]*")
+_SENTENCE_WORDS = 4
+
+
+class Clause(NamedTuple):
+    """A run of text without spaces, or a quoted phrase."""
+
+    words: list[str]  # As written; never empty.
+    start: int  # Where its text begins in the query.
+    sign: str = ""
+    title_only: bool = False
+    kind: Literal["words", "phrase", "prefix", "quotation"] = "words"
+
+
+def check_query(text: object) -> None:
+    if not isinstance(text, str):
+        raise TypeError(f"A query must be a string, not {type(text).__name__}.")
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise LimitError(
+            f"The query has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}."
+            " To search with a whole document, use similar()."
+        )
+
+
+def parse(text: str, analyzer: Analyzer) -> list[Clause]:
+    """In a whole sentence, a dash excludes nothing and a phrase is only a "quotation"."""
+    check_query(text)
+    sentence = text.rstrip().endswith(("?", ".", "？", "。")) and (
+        len(analyzer.words(text)) >= _SENTENCE_WORDS
+    )
+    clauses = []
+    for match in _CLAUSE.finditer(text):
+        sign, title, phrase, run = match.groups("")
+        if not (words := analyzer.words(phrase or run)):
+            continue
+        if sign == "-" and (sentence or not (phrase or title or _SIGNED.fullmatch(run))):
+            sign = ""
+        clause = Clause(words, match.start("phrase" if phrase else "run"), sign, bool(title))
+        if phrase:
+            loose = sentence and not sign and not title
+            clause = clause._replace(kind="quotation" if loose else "phrase")
+        elif "*" in run and (prefix := _PREFIX.fullmatch(run)) and prefix[1].endswith(words[-1]):
+            clause = clause._replace(kind="prefix")
+        clauses.append(clause)
+    _check_size(clauses)
+    return clauses
+
+
+def _check_size(clauses: list[Clause]) -> None:
+    if (words := sum(len(clause.words) for clause in clauses)) > MAX_QUERY_WORDS:
+        raise LimitError(
+            f"The query has {words:,} words; the limit is {MAX_QUERY_WORDS:,}."
+            " To search with a whole document, use similar()."
+        )
+    if words > MAX_PREFIXES and sum(clause.kind == "prefix" for clause in clauses) > MAX_PREFIXES:
+        raise LimitError(f"The query has more than {MAX_PREFIXES} prefixes. Use fewer asterisks.")
