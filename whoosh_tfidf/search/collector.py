@@ -85,7 +85,7 @@ class ArrayCollector(collectors.Collector):
             hits = self._hits(self.limit)
             top = list(zip(hits.scores.tolist(), hits.docnums.tolist()))  # noqa: B905
         results = RankedResults(searcher, self.q, top, highlighter=WholeTextHighlighter())
-        results.collector = self
+        results.collector = results.source = self
         if self.groupedby:
             facets = sorting.Facets.from_groupedby(self.groupedby).items()
             results._facetmaps = {name: self._groups(facet) for name, facet in facets}
@@ -94,7 +94,7 @@ class ArrayCollector(collectors.Collector):
 
     def first_stage(self, limit: int | None) -> Matches:
         """The best hits before re-ranking."""
-        plain = self.filter is None and self.mask is None and self._fed is None
+        plain = self.filter is None and self.mask is None and self._found is None
         if plain and limit and not (self.collapse or self.groupedby or self._uses_final()):
             self._summands = self.plan.summands()
             if self._summands is not None:

@@ -34,7 +34,7 @@ def _members(searcher: RankingSearcher, group: Any, docnums: Ints) -> Mask:
     if isinstance(group, query.Query):
         return mask_of([searcher.plan(group, scored=False).docnums()], size)[docnums]
     if isinstance(group, RankedResults) and group.docset is None:
-        return np.isin(docnums, group.collector.docnums())
+        return np.isin(docnums, group.source.docnums())
     if isinstance(group, Results):
         group = group.docs()
     if isinstance(group, list | tuple | range | np.ndarray):

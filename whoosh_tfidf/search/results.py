@@ -11,28 +11,27 @@ from whoosh_tfidf.segments.ragged import locate
 
 
 class RankedResults(Results):
-    """Its `collector` is the ArrayCollector that made it."""
-
+    source: Any  # The ArrayCollector that made it. A wrapping collector may replace `collector`.
     top_n: list[tuple[Any, int]]
 
     def query_terms(self, expand: bool = False, fieldname: str | None = None) -> set[Any]:
         if not expand:
             return super().query_terms(expand, fieldname)
-        terms = {term for term in self.collector.plan.terms() if fieldname in (None, term[0])}
+        terms = {term for term in self.source.plan.terms() if fieldname in (None, term[0])}
         return {
             (name, term) for name, term in terms if self.searcher.statistics.field(name).has(term)
         }
 
     def has_matched_terms(self) -> bool:
-        return self.collector.terms or "termdocs" in vars(self)
+        return self.source.terms or "termdocs" in vars(self)
 
     def __getattr__(self, name: str) -> Any:
         # Few callers read these for every match, so they are made on first use.
-        if name not in ("termdocs", "docterms") or not self.collector.terms:
+        if name not in ("termdocs", "docterms") or not self.source.terms:
             raise AttributeError(name)
-        docnums, termdocs = self.collector.docnums(), {}
+        docnums, termdocs = self.source.docnums(), {}
         docterms: dict[int, list[tuple[str, bytes]]] = {}
-        for term in dict.fromkeys(self.collector.plan.terms()):
+        for term in dict.fromkeys(self.source.plan.terms()):
             holders = self.searcher.statistics.field(term[0]).postings(term[1]).docnums
             if found := docnums[locate(docnums, holders)[0]].tolist():
                 termdocs[term] = array("I", found)
