@@ -1,0 +1,1 @@
+"""Ranking for the web frameworks that keep a Whoosh index of their own."""
