@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test
+.PHONY: demo test test-browser
 
 demo: $(VENV)/.core
 	$(BIN)/python demo_index/demo.py
@@ -12,6 +12,10 @@ test: $(VENV)/.extra-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
+
+# Needs `chromium` on PATH.
+test-browser: $(VENV)/.extra-test $(VENV)/.extra-browser
+	$(BIN)/pytest -m browser tests/server
 
 $(VENV)/.core: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

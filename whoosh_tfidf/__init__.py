@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from whoosh_tfidf.explanation import Explanation
     from whoosh_tfidf.reranking import MarkovReranker, SmoothedMarkovReranker
     from whoosh_tfidf.search import RankingSearcher, open_searcher, prepare, with_ranking
+    from whoosh_tfidf.server import create_app as create_app
     from whoosh_tfidf.statistics.memory import set_cache_size
     from whoosh_tfidf.statistics.postings import Postings
     from whoosh_tfidf.statistics.registry import release
@@ -82,6 +83,7 @@ _MODULES = {
     "explanation": "Explanation",
     "reranking": "MarkovReranker SmoothedMarkovReranker",
     "search": "RankingSearcher open_searcher prepare with_ranking",
+    "server": "create_app",  # Not in __all__, where `import *` would need its extra.
     "statistics.memory": "set_cache_size",
     "statistics.postings": "Postings",
     "statistics.registry": "release",

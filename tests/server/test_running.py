@@ -1,0 +1,162 @@
+"""The app behind a real socket."""
+
+import gc
+import socket
+import subprocess
+import sys
+import threading
+import time
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import pytest
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.testclient import TestClient
+
+from tests.server.sites import serving
+from whoosh_tfidf import Collection, create_app
+from whoosh_tfidf.server import run
+
+
+def client_for(address):
+    return httpx.Client(base_url=address, trust_env=False, verify=False, timeout=20)
+
+
+def status_for(app, host, server="http://127.0.0.1:8000"):
+    headers = {"Host": host, "X-Forwarded-For": "127.0.0.1", "X-Forwarded-Host": "localhost"}
+    return TestClient(app, server).get("healthz", headers=headers).status_code
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("127.0.0.1:8000", 200),
+        ("LocalHost.:8000", 200),
+        ("docs.localhost:8000", 200),
+        ("[::1]:8000", 200),
+        ("example.org", 200),  # As a reverse proxy passes it on.
+        ("example.org:8443", 200),
+        ("named.example:8000", 200),
+        ("example.org:8000", 421),
+        ("localhost.example.org:8000", 421),
+        ("127.0.0.1.example.org:8000", 421),
+    ],
+)
+def test_on_loopback_another_sites_name_is_refused(collection, host, status):
+    assert status_for(create_app(collection, allowed_hosts=["Named.example"]), host) == status
+
+
+def test_a_name_without_a_port_is_refused_on_port_80(collection):
+    assert status_for(create_app(collection), "example.org", "http://127.0.0.1") == 421
+
+
+def test_any_name_is_served_off_loopback_or_when_mounted(collection):
+    app = create_app(collection)
+    assert status_for(app, "example.org:8000", "http://testserver:8000") == 200
+    site = Starlette(routes=[Mount("/search", app)])
+    assert status_for(site, "example.org:8000", "http://127.0.0.1:8000/search/") == 200
+
+
+def test_a_slow_query_holds_up_no_other(collection, monkeypatch):
+    started, may_finish, search = threading.Event(), threading.Event(), Collection.search
+
+    def stalling(self, text, *args, **options):
+        if text == "slow":
+            started.set()
+            assert may_finish.wait(20)
+        return search(self, text, *args, **options)
+
+    monkeypatch.setattr(Collection, "search", stalling)
+    with serving(create_app(collection)) as address, ThreadPoolExecutor() as pool:
+        slow = pool.submit(client_for(address).get, "/api/search?q=slow")
+        assert started.wait(20)
+        assert client_for(address).get("/api/search?q=soup").json()["total"] == 25
+        assert not slow.done()
+        may_finish.set()
+        assert slow.result().status_code == 200
+
+
+def test_every_page_is_of_one_commit_while_commits_land(own_collection):
+    def commit(version):
+        own_collection.add(
+            {"id": f"w{n}", "title": str(version), "text": "walrus", "category": str(version)}
+            for n in range(5)
+        )
+
+    commit(0)
+    with TestClient(create_app(own_collection.path)) as client, ThreadPoolExecutor(1) as pool:
+        commits = [pool.submit(commit, version) for version in range(1, 15)]
+        version = None
+        while version != "14" and not (commits[-1].done() and commits[-1].exception()):
+            page = client.get("/api/search?q=walrus").json()
+            (version,) = {hit["title"] for hit in page["hits"]}
+            assert (page["total"], page["facets"]) == (5, {version: 5})
+    assert version == "14"
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="counts open files in /proc")
+def test_memory_and_open_files_stay_flat_over_commits(own_collection):
+    def use(turns):
+        for turn in turns:
+            own_collection.add([{"id": "changing", "text": f"soup word{turn}"}])
+            for address in ("/?why=soup-1&q=", "/api/complete?q=", "/api/similar?q="):
+                assert client.get(f"{address}soup+wrod{turn}").status_code == 200
+        own_collection.index.optimize()  # The same number of segments at each count.
+        client.get("/api/search?q=soup")
+        gc.collect()
+        maps = Path("/proc/self/maps").read_text().count(str(own_collection.path))
+        return len(list(Path("/proc/self/fd").iterdir())), maps, tracemalloc.get_traced_memory()[0]
+
+    with TestClient(create_app(own_collection.path)) as client:
+        use(range(2))
+        tracemalloc.start()
+        try:
+            before, after = use(range(2, 5)), use(range(5, 20))
+        finally:
+            tracemalloc.stop()
+    assert after[0] <= before[0] and after[1] <= before[1]
+    assert after[2] - before[2] < 200_000
+
+
+def test_run_serves_with_workers(collection):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    script = (
+        "import sys; from whoosh_tfidf.server import run;"
+        f"run(sys.argv[1], port={port}, workers=2, fields=['author'])"
+    )
+    server = subprocess.Popen([sys.executable, "-c", script, str(collection.path)])
+    try:
+        client, response = client_for(f"http://127.0.0.1:{port}"), None
+        for _ in range(600):
+            with suppress(httpx.ConnectError):
+                response = client.get("/api/search?q=sort")
+            if response or server.poll() is not None:
+                break
+            time.sleep(0.05)
+        assert response.json()["hits"][0]["fields"] == {"author": "editors"}
+        assert client.get("/", headers={"Host": f"example.org:{port}"}).status_code == 421
+        with socket.create_connection(("127.0.0.1", port)) as raw:  # Clients mend a bare %.
+            raw.sendall(b"GET /api/search?q=100%zz HTTP/1.0\r\n\r\n")
+            answer = raw.makefile("rb").read()
+        assert b" 400 " in answer and b'"parameter":"q"' in answer
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def test_run_refuses_bad_settings_before_it_listens(collection, tmp_path):
+    with pytest.raises(FileNotFoundError):
+        run(tmp_path / "nothing")
+    with pytest.raises(ValueError, match="port"):
+        run(collection.path, port=70000)
+
+
+def test_a_missing_extra_gives_the_install_command():
+    script = "import sys; sys.modules['starlette'] = None; from whoosh_tfidf import create_app"
+    failed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert 'pip install ".[server]"' in failed.stderr

@@ -1,0 +1,13 @@
+"""Site search over HTTP: a read-only JSON API and a search page. It needs the `server` extra."""
+
+from importlib.util import find_spec
+
+if not (find_spec("starlette") and find_spec("uvicorn")):
+    raise ModuleNotFoundError(
+        'Serving needs the "server" extra. In the project\'s folder, run: pip install ".[server]"'
+    )
+
+from whoosh_tfidf.server.app import create_app
+from whoosh_tfidf.server.running import run
+
+__all__ = ["create_app", "run"]
