@@ -96,8 +96,8 @@ class Reference:
                 norm = model.k1 * (1 - model.b + model.b * length / mean)
                 return log(1 + (self.count - df + 0.5) / (df + 0.5)) * tf / (tf + norm)
             case "BlendedTfIdf":
-                x = tf * log2(1 + mean / length)
-                return (0.2 * tf / max_tf + 0.8 * x / (1 + x)) * idf * sqrt(sum(tfs.values()) / df)
+                x = tf * log2(1 + 2 * mean / length)
+                return (0.1 * tf / max_tf + 0.9 * x / (1 + x)) * idf * sqrt(sum(tfs.values()) / df)
         raise AssertionError(model)
 
     def weights(self, model, name, word):

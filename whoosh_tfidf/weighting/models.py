@@ -84,8 +84,8 @@ class BlendedTfIdf(Weighting):
 
     @elementwise
     def weights(self, term: Postings) -> Scores:
-        x = term.tf * np.log2(1 + term.mean_length / term.length)
-        tf = 0.2 * term.tf / term.max_tf + 0.8 * x / (1 + x)
+        x = term.tf * np.log2(1 + 2 * term.mean_length / term.length)
+        tf = 0.1 * term.tf / term.max_tf + 0.9 * x / (1 + x)
         return tf * (term.idf * np.sqrt(term.cf / term.df))
 
     def factors(self, term: Postings) -> dict[str, Statistic]:
