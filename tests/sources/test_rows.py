@@ -67,6 +67,33 @@ def test_text_is_decoded_and_cells_may_be_long(text, encoding, options):
     assert documents("a.csv", f"text\n{text}\n".encode(encoding), **options)[0]["text"] == text
 
 
+POLISH = "Łódź leży w środkowej Polsce. Można tam zwiedzić pałace i dawne fabryki włókiennicze."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (POLISH, "cp1250"),
+        ("Библиотека открыта каждый день с утра до вечера.", "cp1251"),
+        ("Библиотека открыта каждый день с утра до вечера.", "koi8-r"),
+        ("Öğrenciler şehrin en büyük kütüphanesinde çalışıyor ve kitap okuyor.", "cp1254"),
+        ("図書館は毎日開いています。", "cp932"),
+        ("The café sells a ticket for £5.", "cp1252"),
+    ],
+)
+@pytest.mark.parametrize("plain_rows", [0, 3])
+def test_a_code_page_is_found_in_any_language_and_after_any_amount_of_ascii(
+    text, encoding, plain_rows
+):
+    table = "text\n" + f"{'plain ' * 100_000}\n" * plain_rows + text
+    assert documents("a.csv", table.encode(encoding))[-1]["text"] == text
+
+
+def test_a_code_page_in_doubt_is_not_guessed():
+    with pytest.raises(BadRecord, match=r"a\.csv: .*1250.*--encoding"):
+        documents("a.csv", "text\nZażółć gęślą\n".encode("cp1250"))
+
+
 def test_quotes_in_tab_separated_text_need_no_escapes():
     rows = documents("a.tsv", 'id\ttext\n1\t"Hi" he said\n2\t"open\n3\tend\n')
     assert [row["text"] for row in rows] == ['"Hi" he said', '"open', "end"]

@@ -19,7 +19,7 @@ class Index:
         self.path, self.manifest, self.documents = path, None, {}
 
     def run(self, *sources, **keywords):
-        update = Update(sources, self.path, self.manifest, **keywords)
+        update = Update(sources, self.path, self.manifest, present=self.documents, **keywords)
         self.documents |= {document["id"]: document for document in update.documents()}
         outcome = update.outcome()
         for id in outcome.deleted:
@@ -115,6 +115,39 @@ def test_changed_options_read_a_source_again(index):
     index.run(write("a.csv", "id,text,other\n1,a,b\n"))
     index.run("a.csv", options=ReadOptions(text_columns=["other"]))
     assert index.texts == {"1": "b"}
+
+
+def test_a_source_keeps_each_option_until_it_is_given_another(index):
+    table = write("a.dat", "sku,text,other\n1,a,b\n")
+    index.run(table, options=ReadOptions(format="csv", id_column="sku"))
+    assert index.run(table).files_read == 0
+    index.run(table, options=ReadOptions(text_columns=["other"]))
+    index.run(write("a.dat", "sku,text,other\n1,a,c\n"))
+    assert index.texts == {"1": "c"}
+    index.run(table, options=ReadOptions(text_columns=[""]))
+    assert index.texts == {"1": "a"}
+
+
+def test_a_folder_keeps_its_patterns_and_a_file_in_it_its_own_options(index):
+    index.run("docs", exclude=["guide"], options=ReadOptions(id_column="sku"))
+    index.run(write("docs/b.csv", "key,text\n2,b\n"), options=ReadOptions(id_column="key"))
+    write("docs/c.csv", "sku,text\n3,c\n")
+    index.run("docs")
+    assert index.texts == {"docs/a.txt": "a", "2": "b", "3": "c"}
+    assert index.run("docs", exclude=[""]).added == 1
+
+
+def test_a_document_that_no_source_added_is_never_replaced(index):
+    index.documents["1"] = {"text": "from a program"}
+    with pytest.raises(DuplicateId, match=r"'1' in a\.csv:2"):
+        index.run(write("a.csv", "id,text\n1,a\n"))
+
+
+def test_a_file_never_replaces_what_an_earlier_pipe_sent(index, pipe):
+    pipe("id,text\n1,a\n")
+    index.run("-")
+    with pytest.raises(DuplicateId, match="<stdin>"):
+        index.run(write("a.csv", "id,text\n1,z\n"))
 
 
 @pytest.mark.parametrize("first", [[], ["a.csv"]])

@@ -13,10 +13,9 @@ To bring an index in line with its sources:
     ...                                    # store outcome.manifest in that same commit
 
 `manifest` is the last run's `outcome.manifest`, or None. Nothing here writes to the disk, so on
-an error, cancel the batch and keep the old manifest. `Update(...)` itself only lists the files,
-so make it before creating the index: a missing source then leaves nothing behind. Its keywords
-are `exclude`, `forget` and `skip_bad`; `update.files` and `documents(progress)` feed a progress
-bar; `Outcome` has the counts and the skipped records.
+an error, cancel the batch and keep the old manifest. `Update(...)` itself only lists the files.
+Its keywords are `exclude`, `forget`, `skip_bad` and `present`; `update.files` and
+`documents(progress)` feed a progress bar; `Outcome` has the counts and the skipped records.
 
 To read files with no index in sight: `for document, place in read(["faq.csv"]): ...`.
 

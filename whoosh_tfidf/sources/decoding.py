@@ -1,43 +1,53 @@
 """A stream of bytes, gzipped or not, to text of a bounded size."""
 
+import codecs
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import IO, Any
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.errors import Unreadable
 from whoosh_tfidf.sources.options import ReadOptions
 
-_SAMPLE_BYTES = 1 << 20
-# These can be told from any code page. Code pages cannot be told apart, so the language picks one.
-_DISTINCT = ("ascii", "gb18030", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CHUNK_BYTES = 1 << 20
+_BEYOND_ASCII = re.compile(rb"[^\x01-\x7f]")  # A zero byte is the mark of UTF-16.
+_HEAD_BYTES = 4096  # Where a page declares its encoding.
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Windows code pages, with the languages that use them. Every other language uses 1252.
 _CODE_PAGES = {
     "cp1250": ("cs", "hr", "hu", "pl", "ro", "sk", "sl"),
     "cp1251": ("bg", "ru", "sr", "uk"),
+    "cp1252": (),
     "cp1253": ("el",),
     "cp1254": ("tr",),
-    "cp1256": ("ar",),
+    "cp1255": ("yi",),
+    "cp1256": ("ar", "fa"),
     "cp1257": ("et", "lt", "lv"),
     "gb18030": ("zh",),
 }
+_OTHERS = ("big5", "cp874", "cp932", "cp949", "euc-jp", "iso8859-2", "koi8-r")
+# The language's code page wins if it is near the best guess; any other must be a sure guess.
+_NEAR, _NO_EVIDENCE, _SURE, _LEAD = 0.85, 0.001, 0.07, 10
 
 
 class Text:
     """A file's text, with every kind of line end as "\\n". Read it once, whole or by lines."""
 
     def __init__(self, stream: IO[bytes], options: ReadOptions) -> None:
-        content = _Previewed(stream.read, _SAMPLE_BYTES)
-        if content.head.startswith(b"\x1f\x8b"):
+        head, chunks = _peek(iter(lambda: stream.read(_CHUNK_BYTES), b""))
+        if head.startswith(b"\x1f\x8b"):
             # Unpacking this far ahead refuses a bomb before any time goes into parsing it.
-            content = _Previewed(_unpacking(content), limits.GZIP_FREE_BYTES + 1)
-        self._encoding = options.encoding or _encoding_of(content.head, options.language)
-        # Bytes that do not decode become lone surrogates, so that `check` can tell their line.
+            _, chunks = _peek(_unpacked(chunks), limits.GZIP_FREE_BYTES // _CHUNK_BYTES + 1)
+        self._encoding = options.encoding
+        head, chunks = _peek(self._as_utf8(chunks, options.language))
         self._stream = io.TextIOWrapper(
-            io.BufferedReader(content), self._encoding, "surrogateescape"
+            io.BufferedReader(_Joined(chunks)), "utf-8", "surrogatepass"
         )
-        self.start = content.head[:4096].decode(self._encoding, "ignore").lstrip("\ufeff \t\r\n")
+        self.start = head[:_HEAD_BYTES].decode(errors="ignore").lstrip("\ufeff \t\r\n")
 
     def whole(self, limit: int) -> str:
         text = self._stream.read(limit + 1)
@@ -65,53 +75,87 @@ class Text:
                 first_line + text.count("\n", 0, error.start),
             ) from None
 
+    def _as_utf8(self, chunks: Iterator[bytes], language: str) -> Iterator[bytes]:
+        # ASCII says nothing of the encoding, so the choice waits for the first other byte.
+        while not self._encoding:
+            if not (chunk := next(chunks, b"")):
+                return
+            if found := _BEYOND_ASCII.search(chunk):
+                sample, chunks = _peek(chain([chunk], chunks), 2)
+                # Much ASCII would drown the evidence.
+                start = found.start() - 32 if found.start() > _HEAD_BYTES else 0
+                self._encoding = _encoding_of(sample[start:], language)
+            else:
+                yield chunk
+        # Bytes that do not decode become lone surrogates, so that `check` can tell their line.
+        for text in codecs.iterdecode(chunks, self._encoding, "surrogateescape"):
+            yield text.encode(errors="surrogatepass")
+
 
 def _encoding_of(sample: bytes, language: str) -> str:
     import chardet
 
-    code_page = next((page for page, users in _CODE_PAGES.items() if language in users), "cp1252")
-    guess = chardet.detect(
+    usual = next((page for page, users in _CODE_PAGES.items() if language in users), "cp1252")
+    guesses = chardet.detect_all(
         sample,
-        max_bytes=_SAMPLE_BYTES,
-        include_encodings=[*_DISTINCT, code_page],
-        no_match_encoding=code_page,
+        ignore_threshold=True,
+        max_bytes=_CHUNK_BYTES,
+        include_encodings=[*_UNICODE, *_CODE_PAGES, *_OTHERS],
+        no_match_encoding=usual,
     )
-    # ASCII says nothing of what follows the sample; None is text dense with control characters.
-    return (guess["encoding"] or "ascii").replace("ascii", "utf-8")
+    # None is text dense with control characters.
+    best, confidence = guesses[0]["encoding"] or "utf-8", guesses[0]["confidence"]
+    near = [g["encoding"] or best for g in guesses if g["confidence"] >= _NEAR * confidence]
+    if best.lower().startswith("utf"):
+        return best
+    readings = {sample.decode(name, "replace") for name in near}
+    if confidence < _NO_EVIDENCE or sample.decode(usual, "replace") in readings:
+        return usual
+    stands_alone = all(_LEAD * guess["confidence"] <= confidence for guess in guesses[1:])
+    if len(readings) > 1 or not (confidence >= _SURE or stands_alone):
+        raise Unreadable(
+            f"it is neither UTF-8 nor {usual}, it seems, but perhaps {best}. "
+            "Save it as UTF-8, or name its encoding with --encoding."
+        )
+    return best
 
 
-class _Previewed(io.RawIOBase):
-    """A stream whose head can be looked at without seeking, which a pipe cannot do."""
+def _peek(chunks: Iterator[bytes], count: int = 1) -> tuple[bytes, Iterator[bytes]]:
+    """The first chunks, and all of them again. A pipe cannot be rewound."""
+    head = b"".join(islice(chunks, count))
+    again = (head[at : at + _CHUNK_BYTES] for at in range(0, len(head), _CHUNK_BYTES))
+    return head, chain(again, chunks)
 
-    def __init__(self, read: Callable[[int], bytes], head_size: int) -> None:
-        self.head = read(head_size)
+
+class _Joined(io.RawIOBase):
+    """Chunks, none of them empty, as a stream."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
         self.position = 0
-        self._read = read
+        self._chunks = chunks
+        self._rest = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size = min(len(buffer), _SAMPLE_BYTES)
-        data = self.head[self.position : self.position + size] or self._read(size)
-        buffer[: len(data)] = data
-        self.position += len(data)
-        return len(data)
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        self.position += size
+        return size
 
 
-def _unpacking(packed: _Previewed) -> Callable[[int], bytes]:
+def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    packed = _Joined(chunks)
     unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed))
-
-    def read(size: int) -> bytes:
-        try:
-            data = unpacked.read(size)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise Unreadable("the gzip data is damaged or cut off. Pack it again.") from None
-        if unpacked.tell() > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * packed.position):
-            raise Unreadable(
-                f"it unpacks to over the limit of {limits.GZIP_RATIO} times its size. "
-                "If that is right, unpack it first."
-            )
-        return data
-
-    return read
+    try:
+        while chunk := unpacked.read(_CHUNK_BYTES):
+            if unpacked.tell() > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * packed.position):
+                raise Unreadable(
+                    f"it unpacks to over the limit of {limits.GZIP_RATIO} times its size. "
+                    "If that is right, unpack it first."
+                )
+            yield chunk
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise Unreadable("the gzip data is damaged or cut off. Pack it again.") from None

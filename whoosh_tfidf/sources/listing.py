@@ -111,7 +111,12 @@ def by_owner(
     # A link and its target are one source, under the name that it had first.
     known = [*(source.path for source in earlier), *paths]
     spellings = {Path(os.path.realpath(path)): path for path in reversed(known) if path != STDIN}
-    named = {path: Source(path, tuple(exclude)) for path in (_respell(p, spellings) for p in paths)}
+    # A source keeps its patterns until it is given others. An empty one matches nothing.
+    kept = {} if exclude else {source.path: source for source in earlier}
+    named = {
+        path: kept.get(path, Source(path, tuple(exclude)))
+        for path in (_respell(path, spellings) for path in paths)
+    }
     others = {source.path: source for source in earlier if source.path not in named}
     parts = []
     for path, source in named.items():

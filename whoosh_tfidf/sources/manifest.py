@@ -15,7 +15,9 @@ class FileEntry(TypedDict):
     signature: str | None
     # Of the file's bytes. None if it has to be read again whether it changed or not.
     digest: str | None
-    options: str
+    # How it was read, and a digest of that with all else that went into its documents.
+    options: dict[str, Any]
+    settings: str
     # Each id with its line.
     ids: dict[str, int]
     # Ids of an earlier state of the file, which a skipped record may stand for.
@@ -26,6 +28,8 @@ class FileEntry(TypedDict):
 
 class SourceEntry(TypedDict):
     exclude: list[str]
+    # For files that are new to the source.
+    options: dict[str, Any]
     files: dict[str, FileEntry]
 
 

@@ -1,8 +1,9 @@
 """How files are to be read."""
 
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from whoosh_tfidf.sources.errors import SourceError
 
@@ -28,9 +29,10 @@ def format_of(name: str) -> str | None:
 class ReadOptions:
     """Every setting that changes which documents a file gives.
 
-    `language` picks the Windows code page that is tried beside Unicode; `encoding` overrides both.
+    `language` says which Windows code page to expect beside Unicode; `encoding` overrides both.
     `format`, one of FORMATS, is for standard input and for named files of an unknown type.
     The columns are for tables and JSON. Several `text_columns` are joined.
+    An empty string stands for the default, and so undoes the setting of an earlier run.
     """
 
     language: str = "en"
@@ -45,7 +47,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         names = [self.text_columns] if isinstance(self.text_columns, str) else self.text_columns
         object.__setattr__(self, "text_columns", tuple(names))
-        if self.format not in (None, *FORMATS):
+        if self.format and self.format not in FORMATS:
             raise SourceError(f"No format {self.format!r}. The formats are: {', '.join(FORMATS)}.")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
@@ -53,3 +55,13 @@ class ReadOptions:
             raise SourceError(
                 f"No encoding {self.encoding!r}. Common ones are utf-8, utf-16, cp1252 and gbk."
             ) from None
+
+    def over(self, recorded: Mapping[str, Any]) -> Self:
+        """These options, with an earlier run's `as_record()` for those that are not given."""
+        given = {name: value for name, value in vars(self).items() if value not in (None, ())}
+        if "text_columns" in given:
+            given["text_columns"] = tuple(filter(None, self.text_columns))
+        return replace(self, **{**recorded, **given})
+
+    def as_record(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value and name != "language"}

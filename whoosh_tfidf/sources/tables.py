@@ -54,6 +54,11 @@ def read_table(text: Text, columns: Columns, delimiter: str) -> Iterator[Row]:
             yield fault
 
 
+def has_header(lines: list[str], columns: Columns) -> bool:
+    """Whether a line near the top names the text's column and another."""
+    return any(_known_names(line, columns) > 1 for line in lines[:_HEADER_WITHIN_LINES])
+
+
 def _known_names(line: str, columns: Columns) -> int:
     """How many columns the line names, if the text's is among them, whatever its delimiter."""
     cells = {cell.strip(' "\n') for cell in re.split(f"[{_DELIMITERS}]", line[:_HEADER_CHARACTERS])}

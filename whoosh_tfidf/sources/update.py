@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +46,8 @@ class Update:
 
     `index` is the index's folder, which need not exist yet. `exclude` has glob patterns for
     names or paths in folders. `forget` has sources of earlier runs whose documents are to go.
+    `present` has the ids in the index: one that no source put there is never replaced.
+    Options and patterns that are not given are those of the source's last run.
     `skip_bad` lists bad records in the outcome, where otherwise the first one raises.
     """
 
@@ -59,10 +61,12 @@ class Update:
         exclude: Sequence[str] = (),
         forget: Iterable[StrPath] = (),
         skip_bad: bool = False,
+        present: Container[str] = (),
     ) -> None:
         self._index = Path(os.path.realpath(index))
         self._options = options or ReadOptions()
         self._skip_bad = skip_bad
+        self._present = present
         named, forgotten = [locate(name) for name in sources], [locate(name) for name in forget]
         recorded = load(manifest, self._index, named + forgotten)
         for path in forgotten:
@@ -75,9 +79,13 @@ class Update:
             if path not in forgotten
         }
         parts = by_owner(named, exclude, list(earlier.values()))
-        self.files: list[SourceFile] = [
-            file for part in parts for file in list_files(*part, self._options, self._index)
-        ]
+        self._defaults = {path: recorded[path]["options"] for path in earlier}
+        self.files: list[SourceFile] = []
+        for source, part in parts:
+            merged = self._options.over(self._defaults.get(source.path, {}))
+            self.files += list_files(source, part, merged, self._index)
+            if part == source.path:
+                self._defaults[part] = _lasting(merged, part)
 
         # A folder takes over the earlier sources within it.
         folders = [(source, part) for source, part in parts if part.is_dir()]
@@ -96,7 +104,7 @@ class Update:
             for relative, file in entry["files"].items():
                 path = root / relative
                 if is_whole or any((root, up) in scope for up in (path, *path.parents)):
-                    self._before[path] = file
+                    self._before[path] = {**file, "options": {}} if root in forgotten else file
                 else:
                     self._after[root, relative] = file
         self._forgets_stdin = STDIN in forgotten
@@ -136,6 +144,12 @@ class Update:
                 id = document["id"]
                 if owners.get(id, key) != key or id in entry["ids"]:
                     raise self._duplicate(id, place, owners[id], after)
+                if id not in known and id in self._present:
+                    raise DuplicateId(
+                        f"The id {id!r} in {place} belongs to a document that a program added to "
+                        "the index. Delete that with Collection.delete, change one of the ids, or "
+                        "name another column with --id-column."
+                    )
                 owners[id] = key
                 entry["ids"][id] = place.line
                 added += id not in known
@@ -170,8 +184,9 @@ class Update:
     def _compare(self, file: SourceFile) -> tuple[FileEntry, bool]:
         """The file's entry, which is blank if it has to be read, and whether it is unchanged."""
         old = self._before.get(file.path)
-        options = _settings(file, self._options)
-        if old and (old["options"] != options or not old["digest"]):
+        options = self._options_for(file)
+        settings = _settings(file, options)
+        if old and (old["settings"] != settings or not old["digest"]):
             old = None
         if old and file.signature and old["signature"] == file.signature:
             return old, True
@@ -180,12 +195,23 @@ class Update:
         if old and old["digest"] == digest:
             return {**old, "signature": file.signature}, True
         blank = FileEntry(
-            signature=file.signature, digest=digest, options=options, ids={}, kept={}, skipped=[]
+            signature=file.signature,
+            digest=digest,
+            options=_lasting(options, file.path),
+            settings=settings,
+            ids={},
+            kept={},
+            skipped=[],
         )
         return blank, False
 
+    def _options_for(self, file: SourceFile) -> ReadOptions:
+        # A file that was named alone may have options that its folder does not.
+        old = self._before.get(file.path)
+        return self._options.over(old["options"] if old else self._defaults[file.source.path])
+
     def _read(self, file: SourceFile, entry: FileEntry) -> Iterator[tuple[Document, Place]]:
-        for result in read_file(file, self._options):
+        for result in read_file(file, self._options_for(file)):
             if not isinstance(result, BadRecord):
                 yield result
                 continue
@@ -216,7 +242,7 @@ class Update:
 
     def _manifest(self, after: _Entries) -> dict[str, Any]:
         sources = {
-            path: SourceEntry(exclude=list(source.exclude), files={})
+            path: SourceEntry(exclude=list(source.exclude), options=self._defaults[path], files={})
             for path, source in self._sources.items()
         }
         for (root, relative), entry in after.items():
@@ -242,6 +268,11 @@ def _ids(entries: Iterable[FileEntry]) -> set[str]:
 
 def _without(ids: dict[str, int], taken: dict[str, Any]) -> dict[str, int]:
     return {id: line for id, line in ids.items() if id not in taken}
+
+
+def _lasting(options: ReadOptions, path: Path) -> dict[str, Any]:
+    """What later runs inherit. The next pipe may well have another format and encoding."""
+    return (replace(options, format=None, encoding=None) if path == STDIN else options).as_record()
 
 
 def _settings(file: SourceFile, options: ReadOptions) -> str:
