@@ -1,0 +1,86 @@
+"""Verifies cache files against a fresh decode of the index, and rebuilds those that fail."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from whoosh.index import FileIndex
+
+from whoosh_tfidf.segments.commits import latest_commit
+from whoosh_tfidf.segments.decoding import decode_field
+from whoosh_tfidf.segments.field_arrays import FieldArrays
+from whoosh_tfidf.segments.labels import read_labels
+from whoosh_tfidf.segments.segment import Segment, labels_key, postings_key
+
+State = Literal["sound", "missing", "damaged", "different"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The state in which one cache file was found.
+
+    A damaged file fails its checksum or belongs to other content, so no search would use it. A
+    different one passes both tests, and yet disagrees with the index.
+    """
+
+    file: str
+    content: str
+    state: State
+    rebuilt: bool = False
+
+
+def check_caches(ix: FileIndex) -> list[Finding]:
+    """A finding for each cache of the latest commit. Whoosh's own files are only read."""
+    segments = latest_commit(ix).segments
+    return [
+        _check(segment, key, fresh)
+        for segment in segments
+        if segment.cache.folder is not None
+        for key, fresh in _fresh_arrays(segment)
+    ]
+
+
+def _fresh_arrays(segment: Segment) -> Iterator[tuple[str, FieldArrays]]:
+    def is_cached(key: str) -> bool:
+        path = segment.cache.path(key)
+        return path is not None and path.exists()
+
+    reader = segment.reader
+    indexed = set(reader.indexed_field_names())
+    for name in sorted(indexed.union(reader.schema.names())):
+        if name not in reader.schema:
+            continue
+        decode = partial(decode_field, reader, name)
+        if name in indexed or is_cached(postings_key(name)):
+            yield postings_key(name), decode()
+        # Any field may serve as labels, so only those that did are expected.
+        if is_cached(key := labels_key(reader.schema, name)):
+            yield key, read_labels(reader, name, decode)
+
+
+def _check(segment: Segment, key: str, fresh: FieldArrays) -> Finding:
+    path = segment.cache.path(key)
+    assert path is not None
+
+    def state() -> State:
+        if (cached := segment.cache.read(key)) is None:
+            return "damaged" if path.exists() else "missing"
+        return "sound" if _agree(cached, fresh) else "different"
+
+    found = state()
+    if found != "sound" and segment.writable:
+        segment.cache.write(key, fresh)
+    return Finding(path.name, key, found, rebuilt=found != "sound" and state() == "sound")
+
+
+def _agree(cached: FieldArrays, fresh: FieldArrays) -> bool:
+    ours, theirs = cached.as_dict(), fresh.as_dict()
+    # Boosts are rounded quotients, and one value stands for all where they are equal.
+    boosts = ours.pop("boosts"), theirs.pop("boosts")
+    return (
+        all(np.array_equal(ours[name], theirs[name]) for name in theirs)
+        and len(boosts[0]) in (1, len(fresh.docnums))
+        and np.allclose(*boosts, rtol=1e-6, atol=0)
+    )
