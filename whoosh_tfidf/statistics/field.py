@@ -131,6 +131,12 @@ class FieldStatistics:
         chosen = [(segment, numbers) for segment, _, numbers in terms.by_segment()]
         return distinct(self._places(chosen, gapless))
 
+    def occurrences(self, terms: TermSet) -> tuple[Ints, Ints]:
+        """Each occurrence of the terms, in no promised order: its gapless place, and its term."""
+        postings = self.postings_of(terms)
+        chosen = [(segment, numbers) for segment, _, numbers in terms.by_segment()]
+        return self._places(chosen, True), postings.owners.repeat(postings.tf.astype(np.intp))
+
     def _places(self, chosen: Sequence[tuple[int, int | Ints]], gapless: bool) -> Ints:
         found = []
         for segment, numbers in chosen:

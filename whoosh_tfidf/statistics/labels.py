@@ -74,11 +74,19 @@ class Labels:
 
     def class_mean(self, postings: Postings, values: Floats) -> Floats:
         rows, cells, _, label = self._cells(postings)
-        means = np.bincount(cells, values[rows]) / self.sizes[label]
+        means = self._means(cells, values[rows], label)
         counts = np.bincount(rows, minlength=len(values))
         sums = np.bincount(rows, means[cells], len(values))
         # An unlabelled document is its own class.
         return np.divide(sums, counts, out=values.copy(), where=counts > 0)
+
+    def class_means(self, postings: Postings, values: Floats) -> tuple[Ints, Ints, Floats]:
+        """For each term and label that meet: the two, and the mean over that label's documents."""
+        rows, cells, term, label = self._cells(postings)
+        return term, label, self._means(cells, values[rows], label)
+
+    def _means(self, cells: Ints, values: Floats, label: Ints) -> Floats:
+        return np.bincount(cells, values) / self.sizes[label]
 
     def _cells(self, postings: Postings) -> tuple[Ints, Ints, Ints, Ints]:
         """Each observation's posting and cell; each cell's term and label."""
