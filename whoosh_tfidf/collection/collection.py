@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from whoosh.index import FileIndex
 
@@ -13,7 +13,7 @@ from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.collection import folder
 from whoosh_tfidf.collection.batch import Batch
 from whoosh_tfidf.collection.documents import categories_of
-from whoosh_tfidf.collection.page import Page
+from whoosh_tfidf.collection.page import Hit, Page
 from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
 from whoosh_tfidf.collection.retrieval import Retrieval, largest_first
 from whoosh_tfidf.collection.schema import CATEGORY, TEXT
@@ -25,6 +25,10 @@ from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.search import RankingSearcher, open_searcher
 from whoosh_tfidf.settings import check_count
 from whoosh_tfidf.statistics.registry import open_reader, release, statistics_of
+
+if TYPE_CHECKING:
+    from whoosh_tfidf.collection.mining.miner import Miner
+    from whoosh_tfidf.collection.mining.similarity import Similarity
 
 Id = str | int
 Categories = str | Iterable[str] | None
@@ -153,6 +157,46 @@ class Collection:
         check_count("limit", limit, 0)
         return completions(self.snapshot(), prefix_text, limit)
 
+    def similarity(self, a: str, b: str) -> "Similarity":
+        """How alike two texts are in words and word order, from 0 to 1."""
+        return self._miner().similarity(a, b)
+
+    def similar(
+        self,
+        id_or_text: Id | None = None,
+        *,
+        id: Id | None = None,
+        text: str | None = None,
+        limit: int = 10,
+    ) -> list[Hit]:
+        """The documents nearest to a document or a text. A string that is no id is a text."""
+        return self._miner().similar(id_or_text, id, text, limit)
+
+    def keywords(
+        self,
+        id_or_text: Id | None = None,
+        *,
+        id: Id | None = None,
+        text: str | None = None,
+        limit: int = 10,
+    ) -> list[tuple[str, float]]:
+        """The words that best describe a document or a text, with their weights."""
+        return self._miner().keywords(id_or_text, id, text, limit)
+
+    def category_keywords(self, limit: int = 10) -> dict[str, list[tuple[str, float]]]:
+        """The words that best mark each category, with their weights."""
+        return self._miner().category_keywords(limit)
+
+    def classify(self, text: str, method: str | None = None) -> list[tuple[str, float]]:
+        """Every category with its score, best first. `method` is "ridge" or "markov"."""
+        return self.classify_many([text], method)[0]
+
+    def classify_many(
+        self, texts: Iterable[str], method: str | None = None
+    ) -> list[list[tuple[str, float]]]:
+        """`classify` for each text, and much faster than one at a time."""
+        return self._miner().classify(texts, method)
+
     def categories(self) -> dict[str, int]:
         """The number of documents in each category, largest first."""
         labels = self.snapshot().statistics.labels(CATEGORY)
@@ -180,6 +224,11 @@ class Collection:
         """Unmap the files. Pages that were returned stay usable."""
         self._closed, self._snapshot = True, None
         release(self._index)
+
+    def _miner(self) -> "Miner":
+        from whoosh_tfidf.collection.mining.miner import Miner
+
+        return Miner(self.snapshot())
 
     def __len__(self) -> int:
         return self.snapshot().statistics.doc_count
