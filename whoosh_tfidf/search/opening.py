@@ -10,6 +10,8 @@ from whoosh.index import FileIndex
 
 from whoosh_tfidf.reranking import Reranker
 from whoosh_tfidf.search.searcher import RankingSearcher
+from whoosh_tfidf.search.sketch import prepare_rows
+from whoosh_tfidf.search.term_scores import TermScores
 from whoosh_tfidf.statistics.memory import PER_TERM
 from whoosh_tfidf.statistics.registry import open_reader
 from whoosh_tfidf.weighting import MaxTfIdf, Weighting
@@ -70,16 +72,23 @@ def prepare(
             index.labels(name)
         built = [index.field(name) for name in ([fields] if isinstance(fields, str) else fields)]
         texts = [field for field in built if index.schema[field.name].scorable]
-        room = PER_TERM.limit * 3 // 4
+        room = PER_TERM.limit * 6 // 10
         for field in sorted(texts, key=lambda field: int(field.length.sum())):
-            scores = searcher.term_scores(field.name, searcher.weighting)
-            if isinstance(scores.model, Weighting):
-                counts = field.posting_counts(field.vocabulary)
-                common = np.argsort(-counts)[: np.count_nonzero(counts >= _WORTH_WEIGHING)]
-                costs = (counts[common] * _BYTES_A_POSTING + _BYTES_A_TERM).cumsum()
-                # The commonest last, since the oldest entries are evicted first.
-                for term in reversed(field.vocabulary.subset(common[costs <= room]).tolist()):
-                    room -= scores.table[term].nbytes + _BYTES_A_TERM
+            room -= _weigh_common_terms(searcher.term_scores(field.name, searcher.weighting), room)
+
+
+def _weigh_common_terms(scores: TermScores, room: int) -> int:
+    """Returns the bytes that it took."""
+    if not isinstance(scores.model, Weighting):
+        return 0
+    field = scores.field
+    counts = field.posting_counts(field.vocabulary)
+    common = np.argsort(-counts)[: np.count_nonzero(counts >= _WORTH_WEIGHING)]
+    costs = (counts[common] * _BYTES_A_POSTING + _BYTES_A_TERM).cumsum()
+    # The commonest last, since the oldest entries are evicted first.
+    terms = reversed(field.vocabulary.subset(common[costs <= room]).tolist())
+    prepare_rows([scores.table[term] for term in terms], field.index.size)
+    return int(costs[costs <= room].max(initial=0))
 
 
 def _checked(weighting: Any, reranker: object) -> scoring.WeightingModel:

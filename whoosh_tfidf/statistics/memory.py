@@ -10,13 +10,16 @@ from typing import Any, TypeVar
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
+_MEGABYTES, _INDEX_SHARE = 224, 0.4
 _ENTRY_BYTES = 700  # The Python objects around an entry's arrays, and our record of it.
 
 
 class Budget:
     """Evicts the oldest entries first. That way a hit is a plain dict look-up."""
 
-    def __init__(self, megabytes: float) -> None:
+    def __init__(self, megabytes: float, after: "Budget | None" = None) -> None:
+        """What the budget `after` uses comes out of this one."""
+        self._after = after
         self.limit = int(megabytes * 2**20)
         self.used = 0
         self._entries: deque[tuple[weakref.ref[Cache[Any, Any]], Hashable, int]] = deque()
@@ -32,7 +35,8 @@ class Budget:
             self._entries.append((weakref.ref(cache), key, size))
             self.used += size
             # The newest entry stays even if it is too large: its user is about to need it again.
-            while self.used > self.limit and len(self._entries) > 1:
+            room = self.limit - (self._after.used if self._after else 0)
+            while self.used > room and len(self._entries) > 1:
                 owner, old_key, old_size = self._entries.popleft()
                 self.used -= old_size
                 if (old_cache := owner()) is not None:
@@ -43,8 +47,8 @@ class Budget:
 
 
 # Apart, so that a flood of distinct queries cannot evict what took a pass over the index.
-PER_TERM = Budget(160)
-PER_INDEX = Budget(64)
+PER_INDEX = Budget(_MEGABYTES * _INDEX_SHARE)
+PER_TERM = Budget(_MEGABYTES, after=PER_INDEX)
 
 
 class Cache(dict[K, V]):
@@ -78,6 +82,5 @@ def set_cache_size(megabytes: float) -> None:
     """Let the process keep this much in caches, over all indexes. The default is 224."""
     if not megabytes > 0:
         raise ValueError(f"The cache size must be above 0 megabytes, not {megabytes!r}.")
-    whole = PER_TERM.limit + PER_INDEX.limit
-    for budget in (PER_TERM, PER_INDEX):
-        budget.limit = max(1, int(budget.limit / whole * megabytes * 2**20))
+    PER_TERM.limit = int(megabytes * 2**20)
+    PER_INDEX.limit = int(PER_TERM.limit * _INDEX_SHARE)

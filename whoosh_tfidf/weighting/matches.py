@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whoosh_tfidf.segments.ragged import NO_FLOATS, NO_INTS, Floats, Ints, Mask, grouped
-from whoosh_tfidf.statistics.memory import PER_TERM, Memo
+from whoosh_tfidf.statistics.memory import PER_TERM, Memo, V
 
 # Sums that are equal on paper can differ in their last bits, so order ignores the last 12 of 52.
 _IGNORED_BITS = 1 << 12
@@ -19,13 +21,16 @@ _LONG_TERM = 200  # Documents from which other forms of a term are worth keeping
 class Matches:
     """In order of document number, except where `best_first` made them. Never changed."""
 
-    __slots__ = ("bound", "docnums", "scores", "views")
+    __slots__ = ("_views", "bound", "docnums", "is_cached", "length", "scores")
+
+    _views: Memo
 
     def __init__(self, docnums: Ints, scores: Floats, bound: float = math.inf) -> None:
         self.docnums = docnums
         self.scores = scores
+        self.length = len(docnums)
         self.bound = bound  # If it is finite, all scores are from 0 to this.
-        self.views: Memo | None = None  # Only on a cached term: other forms of it, for top-k.
+        self.is_cached = False  # Whether other forms of it are worth keeping.
 
     @classmethod
     def of_term(cls, docnums: Ints, scores: Floats, signed: bool) -> Matches:
@@ -35,8 +40,13 @@ class Matches:
         negative = signed and scores[scores.argmin()] < 0
         term = cls(docnums, scores, math.inf if negative else scores.item(scores.argmax()))
         if len(docnums) > _LONG_TERM:
-            term.views = Memo(PER_TERM)
+            term.is_cached, term._views = True, Memo(PER_TERM)
         return term
+
+    def view(self, key: Hashable, compute: Callable[[], V]) -> V:
+        """Another form of a cached term, kept with it."""
+        known = self._views.get(key)
+        return self._views.of(key, compute) if known is None else known
 
     @classmethod
     def constant(cls, docnums: Ints, score: float) -> Matches:
@@ -51,7 +61,7 @@ class Matches:
         return cls(docnums, np.concatenate([part.scores for part in parts]))
 
     def __len__(self) -> int:
-        return len(self.docnums)
+        return self.length
 
     @property
     def nbytes(self) -> int:
@@ -77,7 +87,7 @@ class Matches:
 
     def scores_at(self, docnums: Ints) -> Floats:
         """The scores of any documents, with 0 for those that do not match."""
-        if not len(self.docnums):
+        if not self.length:
             return np.zeros(len(docnums))
         places = self.docnums.searchsorted(docnums)
         return self.scores.take(places, mode="clip") * (
@@ -100,10 +110,7 @@ class Matches:
         """By falling score, then rising document number. A document may be here `repeats` times."""
         docnums, scores = self.docnums, self.scores
         if limit is not None and len(scores) > limit * repeats + 48:
-            cut = len(scores) - limit * repeats
-            ordered = scores.copy()
-            ordered.partition(cut)
-            lowest = ordered.item(cut)
+            lowest = kth_best(scores, limit * repeats)
             contenders = (scores >= lowest - abs(lowest) * TIE_MARGIN).nonzero()[0]
             docnums, scores = docnums[contenders], scores[contenders]
         # Stable, so that documents that were in order need no second key.
@@ -114,6 +121,12 @@ class Matches:
             order = np.concatenate((order[:1], order[1:][ranked[1:] != ranked[:-1]]))
         order = order[:limit]
         return Matches(docnums[order], np.minimum.accumulate(scores[order]))
+
+
+def kth_best(values: NDArray[Any], k: int) -> float:
+    ordered = values.copy()
+    ordered.partition(len(values) - k)
+    return ordered.item(-k)
 
 
 def falling(scores: Floats) -> Floats:
