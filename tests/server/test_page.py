@@ -59,6 +59,13 @@ def test_a_half_typed_last_word_is_finished(client, typed, searched):
     assert page.css_first("input").attributes["value"] == typed
 
 
+def test_a_word_that_may_be_half_typed_or_misspelt_gets_both_readings(own_collection):
+    own_collection.add([{"id": "f", "text": "fieldwork file"}])
+    page = visit(TestClient(create_app(own_collection)), "/", q="fiel")
+    assert page.css_first("#status").text() == "1 result for “fieldwork”"
+    assert page.css_first("main > p").text() == "Did you mean file?"
+
+
 def test_why_shows_the_score_of_its_hit(client, collection):
     page = follow(client, visit(client, "/", q="dictionary values"), "#why-2")
     score = collection.search("dictionary values")[1].score

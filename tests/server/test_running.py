@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 import time
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +19,7 @@ from starlette.testclient import TestClient
 from tests.server.sites import serving
 from whoosh_tfidf import Collection, create_app
 from whoosh_tfidf.server import run
+from whoosh_tfidf.statistics.index import IndexStatistics
 
 
 def client_for(address):
@@ -99,7 +99,7 @@ def test_every_page_is_of_one_commit_while_commits_land(own_collection):
 
 
 @pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="counts open files in /proc")
-def test_memory_and_open_files_stay_flat_over_commits(own_collection):
+def test_old_commits_leave_no_files_mappings_or_arrays_behind(own_collection):
     def use(turns):
         for turn in turns:
             own_collection.add([{"id": "changing", "text": f"soup word{turn}"}])
@@ -109,17 +109,12 @@ def test_memory_and_open_files_stay_flat_over_commits(own_collection):
         client.get("/api/search?q=soup")
         gc.collect()
         maps = Path("/proc/self/maps").read_text().count(str(own_collection.path))
-        return len(list(Path("/proc/self/fd").iterdir())), maps, tracemalloc.get_traced_memory()[0]
+        generations = sum(type(thing) is IndexStatistics for thing in gc.get_objects())
+        return len(list(Path("/proc/self/fd").iterdir())), maps, generations
 
     with TestClient(create_app(own_collection.path)) as client:
-        use(range(2))
-        tracemalloc.start()
-        try:
-            before, after = use(range(2, 5)), use(range(5, 20))
-        finally:
-            tracemalloc.stop()
-    assert after[0] <= before[0] and after[1] <= before[1]
-    assert after[2] - before[2] < 200_000
+        before, after = use(range(2)), use(range(2, 15))
+    assert all(late <= early for early, late in zip(before, after, strict=True)), (before, after)
 
 
 def test_run_serves_with_workers(collection):

@@ -5,6 +5,7 @@ address, even behind a proxy that hides its prefix.
 """
 
 from base64 import b64encode
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from html import escape
@@ -17,7 +18,7 @@ from whoosh_tfidf.server.parameters import MAX_OFFSET, MAX_QUERY, Parameters
 from whoosh_tfidf.server.site import Site
 
 _HITS = 10
-_CATEGORIES, _MORE_CATEGORIES = 8, 200
+_CATEGORIES, _MORE_CATEGORIES = 6, 200
 _STYLE, _SCRIPT = (
     files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js")
 )
@@ -52,7 +53,9 @@ def search_page(site: Site, given: Parameters) -> str:
     if typed.strip():
         page = site.search(view.q, _HITS, view.offset, view.category)
         status = _summary(view, page.total)
-        results = _suggestion(page) + _categories(view, page) + _hits(site, view, page)
+        # What looks half typed may be misspelt instead.
+        as_typed = page if view.q == typed else site.search(typed, 0, 0, None)
+        results = _suggestion(view, as_typed) + _categories(view, page) + _hits(site, view, page)
         results += _pages(view, page)
     return _document(site, typed, status, results, framed=not given.text("fragment"))
 
@@ -96,8 +99,8 @@ def _document(site: Site, typed: str, status: str, results: str, framed: bool) -
 </html>"""
 
 
-def _suggestion(page: Page) -> str:
-    if not page.suggestion:
+def _suggestion(view: _View, page: Page) -> str:
+    if not page.suggestion or page.suggestion == view.q:
         return ""
     return f"<p>Did you mean {_View(page.suggestion).link(escape(page.suggestion))}?</p>"
 
@@ -148,14 +151,27 @@ def _hit(site: Site, view: _View, hit: Hit, rank: int) -> str:
 
 
 def _reasons(node: Explanation) -> str:
-    text = f"<b>{node.value:.4g}</b> {escape(node.description)}"
+    text = f"<b>{_figure(node.value)}</b> {escape(node.description)}"
     if not node.details:
         return f"<li>{text}</li>"
     how = {"sum": "the sum of", "product": "the product of"}.get(node.operation or "", "from")
     if node.operation == "formula" and not any(part.details for part in node.details):
-        inputs = ", ".join(f"{part.description} {part.value:.4g}" for part in node.details)
+        inputs = ", ".join(f"{part.description} {_figure(part.value)}" for part in node.details)
         return f"<li>{text}<i>, {how} {escape(inputs)}</i></li>"
-    return f"<li>{text}<i>, {how}</i><ul>{''.join(map(_reasons, node.details))}</ul></li>"
+    return f"<li>{text}<i>, {how}</i><ul>{''.join(map(_reasons, _parts(node)))}</ul></li>"
+
+
+def _parts(node: Explanation) -> Iterator[Explanation]:
+    """A sum within a sum of the same name says nothing new, so its parts move up."""
+    for part in node.details:
+        if part.operation == node.operation == "sum" and part.description == node.description:
+            yield from _parts(part)
+        else:
+            yield part
+
+
+def _figure(value: float) -> str:
+    return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
 
 
 def _pages(view: _View, page: Page) -> str:
