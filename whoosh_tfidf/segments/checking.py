@@ -1,6 +1,6 @@
 """Verifies cache files against a fresh decode of the index, and rebuilds those that fail."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -31,18 +31,23 @@ class Finding:
     rebuilt: bool = False
 
 
-def check_caches(ix: FileIndex) -> list[Finding]:
-    """A finding for each cache of the latest commit. Whoosh's own files are only read."""
+def check_caches(ix: FileIndex, label_fields: Container[str] = ()) -> list[Finding]:
+    """A finding for each cache of the latest commit. Whoosh's own files are only read.
+
+    Any field may serve as labels, so only `label_fields` can have theirs reported as missing.
+    """
     segments = latest_commit(ix).segments
     return [
         _check(segment, key, fresh)
         for segment in segments
         if segment.cache.folder is not None
-        for key, fresh in _fresh_arrays(segment)
+        for key, fresh in _fresh_arrays(segment, label_fields)
     ]
 
 
-def _fresh_arrays(segment: Segment) -> Iterator[tuple[str, FieldArrays]]:
+def _fresh_arrays(
+    segment: Segment, label_fields: Container[str]
+) -> Iterator[tuple[str, FieldArrays]]:
     def is_cached(key: str) -> bool:
         path = segment.cache.path(key)
         return path is not None and path.exists()
@@ -55,8 +60,8 @@ def _fresh_arrays(segment: Segment) -> Iterator[tuple[str, FieldArrays]]:
         decode = partial(decode_field, reader, name)
         if name in indexed or is_cached(postings_key(name)):
             yield postings_key(name), decode()
-        # Any field may serve as labels, so only those that did are expected.
-        if is_cached(key := labels_key(reader.schema, name)):
+        key = labels_key(reader.schema, name)
+        if is_cached(key) or (name in label_fields and name in indexed):
             yield key, read_labels(reader, name, decode)
 
 

@@ -1,0 +1,4 @@
+from whoosh_tfidf.cli import main
+
+if __name__ == "__main__":
+    main()

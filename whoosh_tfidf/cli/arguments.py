@@ -1,0 +1,106 @@
+"""The argument parser, and the arguments that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from whoosh_tfidf.cli import terminal
+from whoosh_tfidf.cli.failures import MISUSED
+
+Arguments = argparse.Namespace
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, examples: str, usage: str | None = None):
+        super().__init__(
+            prog,
+            usage,
+            description,
+            epilog="examples:" + examples.rstrip().replace("\n", "\n  "),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def parse(self, arguments: Sequence[str]) -> Arguments:
+        """Options may stand anywhere before `--`. A word such as -draft is no option."""
+        words = list(arguments)
+        end = words.index("--") if "--" in words else len(words)
+        # argparse takes a word that starts with a zero byte, as none from a shell can, as text.
+        marked = [f"\0{word}" if self._is_text(word) else word for word in words[:end]]
+        parsed = self.parse_intermixed_args([*marked, *(f"\0{word}" for word in words[end + 1 :])])
+        for name, value in vars(parsed).items():
+            setattr(parsed, name, _unmarked(value))
+        parsed.misused = self.error
+        return parsed
+
+    def error(self, message: str) -> NoReturn:
+        message = message.replace("\0", "").replace("\\x00", "").rstrip(".")
+        terminal.error(f"{message[:1].upper()}{message[1:]}.")
+        terminal.note(f"See `{self.prog} --help`.")
+        sys.exit(MISUSED)
+
+    def add_json(self) -> None:
+        self.add_argument("--json", action="store_true", help="print JSON")
+
+    def add_limit(self, what: str, default: int = 10) -> None:
+        self.add_argument(
+            "-n",
+            "--limit",
+            type=whole_number(1),
+            default=default,
+            metavar="N",
+            help=f"how many {what} to show (default: {default})",
+        )
+
+    def add_fields(self) -> None:
+        self.add_argument(
+            "--field",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="in a stock Whoosh index, a field to search; repeatable (default: text fields)",
+        )
+        self.add_argument(
+            "--id-field",
+            metavar="NAME",
+            help="in a stock Whoosh index, the stored field that names a document",
+        )
+
+    def add_ranking(self) -> None:
+        self.add_argument("--category", metavar="NAME", help="only documents in this category")
+        self.add_argument("--ranking", metavar="NAME", help=ranking_help())
+        self.add_argument(
+            "--expand", action="store_true", help="add words from the best hits to the query"
+        )
+        self.add_fields()
+
+    @staticmethod
+    def _is_text(word: str) -> bool:
+        is_option = word.startswith("--") or word in ("-", "-h", "-n") or word[2:].isdigit()
+        return word.startswith("-") and not is_option and not word[1:].isdigit()
+
+
+def ranking_help() -> str:
+    from whoosh_tfidf.collection.rankings import MODELS, RERANKERS
+
+    return (
+        f"a model ({', '.join(MODELS)}), alone or with a re-ranker ({', '.join(RERANKERS)}), "
+        "as in max+markov"
+    )
+
+
+def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if text.isdecimal() and least <= int(text) and (most is None or int(text) <= most):
+            return int(text)
+        bounds = f"from {least} " + ("up" if most is None else f"to {most}")
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number {bounds}")
+
+    return parse
+
+
+def _unmarked(value: object) -> object:
+    if isinstance(value, list):
+        return [_unmarked(item) for item in value]
+    return value.removeprefix("\0") if isinstance(value, str) else value

@@ -1,0 +1,47 @@
+"""The INDEX argument, as a collection or as an index that stock Whoosh made."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whoosh_tfidf.cli.arguments import Arguments
+from whoosh_tfidf.collection.collection import Collection
+from whoosh_tfidf.collection.folder import is_collection
+
+if TYPE_CHECKING:
+    from whoosh_tfidf.cli.stock import StockIndex
+
+
+def open_index(arguments: Arguments) -> "Collection | StockIndex":
+    path = Path(arguments.index)
+    fields, id_field = getattr(arguments, "field", []), getattr(arguments, "id_field", None)
+    if not is_collection(path):
+        from whoosh_tfidf.cli.stock import StockIndex
+
+        return StockIndex(path, _whoosh_name(path), fields, id_field)
+    if fields or id_field:
+        arguments.misused(
+            "--field and --id-field are for stock Whoosh indexes. To search titles, use title:word"
+        )
+    return Collection.open(path)
+
+
+def open_collection(path: str, command: str) -> Collection:
+    if not is_collection(path):
+        _whoosh_name(Path(path))
+        raise ValueError(
+            f"{path} is a stock Whoosh index, and `{command}` needs one that `whoosh-tfidf index` "
+            "made. The commands search, explain, evaluate and info work on both."
+        )
+    return Collection.open(path)
+
+
+def _whoosh_name(path: Path) -> str:
+    """The name of the Whoosh index in a folder, which may hold several."""
+    names = sorted({toc.name[1:].rpartition("_")[0] for toc in path.glob("_*_[0-9]*.toc")})
+    if not names:
+        raise FileNotFoundError(
+            f"There is no index in {path}. To make one, run: whoosh-tfidf index INDEX SOURCE..."
+        )
+    if len(names) > 1 and "MAIN" not in names:
+        raise ValueError(f"{path} holds the indexes {', '.join(names)}. Give each its own folder.")
+    return "MAIN" if "MAIN" in names else names[0]
