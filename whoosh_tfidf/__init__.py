@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from whoosh_tfidf.analysis import analyzer
     from whoosh_tfidf.collection.collection import Collection
+    from whoosh_tfidf.collection.mining.similarity import Similarity
     from whoosh_tfidf.collection.page import Hit, Page, Snippet
     from whoosh_tfidf.errors import (
         ClosedError,
@@ -56,6 +57,7 @@ __all__ = [
     "Postings",
     "RankingSearcher",
     "Scores",
+    "Similarity",
     "SmoothedMarkovReranker",
     "Snippet",
     "TfIdfIg",
@@ -77,6 +79,7 @@ __all__ = [
 _MODULES = {
     "analysis": "analyzer",
     "collection.collection": "Collection",
+    "collection.mining.similarity": "Similarity",
     "collection.page": "Hit Page Snippet",
     "errors": "ClosedError DocumentError FormatError LimitError UnknownDocumentError"
     " UnknownFieldError",

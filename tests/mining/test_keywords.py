@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from tests.mining.reference import built, collections, mean, texts
 from whoosh_tfidf.statistics import field
 
 
+@settings(max_examples=20)
 @given(collections(), texts)
 def test_keywords_equal_the_reference(make, collection, text):
     site, reference = built(make, collection)

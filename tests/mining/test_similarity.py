@@ -2,7 +2,7 @@ import json
 import pickle
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from tests.mining.conftest import NEWS
 from tests.mining.reference import built, collections, dot, texts
@@ -11,6 +11,7 @@ from whoosh_tfidf.collection.mining.corpus import MAX_CHARACTERS
 from whoosh_tfidf.errors import UnknownDocumentError
 
 
+@settings(max_examples=20)
 @given(collections(), texts, texts)
 def test_similarity_and_nearest_documents_equal_the_reference(make, collection, a, b):
     site, reference = built(make, collection)

@@ -48,6 +48,20 @@ class Terms:
         number = self.rank(term)
         return number if number < last and self[number] == term else None
 
+    def find_many(self, wanted: "Terms") -> Ints:
+        """`find` for each of some terms, which may be in any order, with -1 for None."""
+        if not len(self):
+            return np.full(len(wanted), -1)
+        numbers = self.heads.searchsorted(wanted.heads).clip(max=len(self) - 1)
+        sizes = np.diff(wanted.starts)
+        near = self.heads[numbers] == wanted.heads
+        # A head and a size settle it, unless the term is longer than its head.
+        sure = near & (sizes <= 8) & (self.starts[numbers + 1] - self.starts[numbers] == sizes)
+        numbers[~near] = -1
+        unsure = (near & ~sure).nonzero()[0]
+        numbers[unsure] = [-1 if n is None else n for n in map(self.find, wanted.take(unsure))]
+        return numbers
+
     def with_prefix(self, prefix: bytes) -> range:
         stem = prefix.rstrip(b"\xff")
         stop = self.rank(stem[:-1] + bytes([stem[-1] + 1])) if stem else len(self)

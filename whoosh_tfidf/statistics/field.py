@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.ragged import NO_INTS, Floats, Ints, distinct, spread
+from whoosh_tfidf.segments.ragged import NO_INTS, Floats, Ints, distinct, locate, spread
+from whoosh_tfidf.segments.terms import Terms
 from whoosh_tfidf.statistics.postings import ManyPostings, Postings
 from whoosh_tfidf.statistics.term_set import TermSet
 
@@ -64,6 +65,17 @@ class FieldStatistics:
         """Those of the terms that the field has, in order and once each."""
         found = ({part.terms.find(term) for term in terms} - {None} for part in self.parts)
         return self.select([np.sort(np.array(list(numbers), np.intp)) for numbers in found])
+
+    def find_many(self, terms: Sequence[bytes]) -> tuple[TermSet, Ints]:
+        """`find`, quicker for thousands of terms, and each one's index in the result or -1."""
+        wanted = Terms.of(terms)
+        numbers = [part.terms.find_many(wanted) for part in self.parts]
+        found = self.select([distinct(each[each >= 0]) for each in numbers])
+        indexes = np.full(len(terms), -1)
+        for segment, present, own in found.by_segment():
+            at, given = locate(own, numbers[segment])
+            indexes[given] = present[at]
+        return found, indexes
 
     def has(self, term: bytes) -> bool:
         """Whether any document holds the term, a deleted one included."""

@@ -53,7 +53,7 @@ class MarkovClassifier:
 
     def _order(self, texts: Texts, idfs: Floats) -> Floats:
         """The sum over a text's pairs of IDF(first) · the category's share of that pair."""
-        rows, first, second = texts.pairs
+        rows, first, second = texts.pairs()
         keys = first * len(texts.terms) + second
         wanted = distinct(keys)
         pair, label, shares = pair_shares(self._corpus, texts.terms, wanted)

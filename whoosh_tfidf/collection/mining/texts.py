@@ -1,8 +1,7 @@
 """Texts from outside the index, as arrays over the index's terms."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count, pairwise
 
 import numpy as np
@@ -22,32 +21,31 @@ class Texts:
     def __init__(self, corpus: Corpus, texts: Sequence[str]) -> None:
         analyzer = corpus.analyzer
         words: dict[str, int] = defaultdict(count().__next__)
-        numbered = [_ints(list(map(words.__getitem__, analyzer.words(text)))) for text in texts]
+        numbered = [_ints(map(words.__getitem__, analyzer.words(text))) for text in texts]
         self.count = len(texts)
-        self._words = np.concatenate(numbered)
+        word = np.concatenate(numbered)
         self._word_rows = np.arange(self.count).repeat(list(map(len, numbered)))
 
-        # Each distinct word is analysed once. Its own term comes first, and then its parts.
-        analysed = [(analyzer.term(word), *analyzer.parts(word)) for word in words]
-        terms = list(chain.from_iterable(analysed))
-        self.terms = corpus.field.find([t.encode() for t in set(terms) - analyzer.stop_terms])
-        column = {term.decode(): at for at, term in enumerate(self.terms.tolist())}
-        self._columns = _ints([column.get(term, -1) for term in terms])
-        self._starts = starts_of(list(map(len, analysed)))
+        # Each distinct word is analysed once. The parts of words follow all their own terms.
+        parts = list(map(analyzer.parts, words))
+        terms = chain(map(analyzer.term, words), chain.from_iterable(parts))
+        stop_terms = analyzer.stop_terms
+        wanted = [b"" if term in stop_terms else term.encode() for term in terms]
+        self.terms, columns = corpus.field.find_many(wanted)
+        self._word_columns = columns[word]
 
-        rows, found, counts = _tally(self._word_rows, self._words)
-        sizes = np.diff(self._starts)[found]
-        columns = self._columns[spread(self._starts[found], sizes)]
-        counts = counts.repeat(sizes) * (columns >= 0)
-        self.rows, self.columns, tf = _tally(
-            rows.repeat(sizes).repeat(counts), columns.repeat(counts)
-        )
+        keys = self._word_rows << 32 | self._word_columns
+        if len(wanted) > len(words):
+            sizes = _ints(map(len, parts))
+            of_parts = columns[len(words) + spread(starts_of(sizes)[word], sizes[word])]
+            keys = np.concatenate([keys, self._word_rows.repeat(sizes[word]) << 32 | of_parts])
+        keys, tf = tally(keys[keys >= 0])  # A column of -1 makes its key -1.
+        self.rows, self.columns = keys >> 32, keys & 0xFFFFFFFF
         self.tf: Floats = tf.astype(np.float64)
 
-    @cached_property
     def pairs(self) -> tuple[Ints, Ints, Ints]:
         """Wherever one term directly follows another: the row, and the two columns."""
-        rows, columns = self._word_rows, self._columns[self._starts[self._words]]
+        rows, columns = self._word_rows, self._word_columns
         at = ((rows[:-1] == rows[1:]) & (columns[:-1] >= 0) & (columns[1:] >= 0)).nonzero()[0]
         return rows[at], columns[at], columns[at + 1]
 
@@ -82,10 +80,5 @@ def tally(keys: Ints) -> tuple[Ints, Ints]:
     return keys[heads], np.diff(heads, append=len(keys))
 
 
-def _tally(rows: Ints, columns: Ints) -> tuple[Ints, Ints, Ints]:
-    keys, counts = tally(rows << 32 | columns)
-    return keys >> 32, keys & 0xFFFFFFFF, counts
-
-
-def _ints(values: list[int]) -> Ints:
-    return np.array(values, np.int64)
+def _ints(values: Iterable[int]) -> Ints:
+    return np.fromiter(values, np.int64)
