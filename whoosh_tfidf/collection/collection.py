@@ -13,10 +13,11 @@ from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.collection import folder
 from whoosh_tfidf.collection.batch import Batch
 from whoosh_tfidf.collection.documents import categories_of
+from whoosh_tfidf.collection.facets import category_counts
 from whoosh_tfidf.collection.page import Hit, Page
 from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
-from whoosh_tfidf.collection.retrieval import Retrieval, largest_first
-from whoosh_tfidf.collection.schema import CATEGORY, TEXT
+from whoosh_tfidf.collection.retrieval import Retrieval
+from whoosh_tfidf.collection.schema import TEXT
 from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.collection.snippets import snippets_of
 from whoosh_tfidf.collection.suggestions import completions, corrected
@@ -199,8 +200,8 @@ class Collection:
 
     def categories(self) -> dict[str, int]:
         """The number of documents in each category, largest first."""
-        labels = self.snapshot().statistics.labels(CATEGORY)
-        return largest_first(labels.names, labels.sizes)
+        statistics = self.snapshot().statistics
+        return category_counts(statistics, statistics.live.nonzero()[0])
 
     def info(self) -> dict[str, Any]:
         statistics = self.snapshot().statistics

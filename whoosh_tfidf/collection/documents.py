@@ -13,7 +13,9 @@ from whoosh_tfidf.writing.batch import MAX_FIELD_CHARACTERS
 
 MAX_NAME = 4_096  # Characters in an id or a category.
 OWN_NAMES = frozenset((ID, TEXT, TITLE, CATEGORY, URL))
+LIST_WEIGHT = 0.5  # A list names every subject, and says nothing of any.
 
+_SENTENCE_END = re.compile(r"[.!?](?!\S)|[。！？]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _SEVERAL = (list, tuple, set, frozenset)
 
@@ -69,14 +71,15 @@ def to_fields(document: object, analyzer: Analyzer) -> dict[str, Any]:
         for name, value in document.items()
         if name != ID and (kept.get(name) is None or kept[name] != value)
     }
-    both = indexed_text(title, text)
+    both, spans = indexed_text(title, text), analyzer.spans(text)
     return kept | {
         ID: id_term(id),
         f"_stored_{ID}": id,
         TEXT: both,
         f"_stored_{TEXT}": text,
         WORDS: both,
-        OFFSETS: pack_offsets(text, analyzer.spans(text)),
+        OFFSETS: pack_offsets(text, spans),
+        f"_{TEXT}_boost": LIST_WEIGHT if _is_list(text, len(spans)) else 1.0,
         FIELDS: further or None,
     }
 
@@ -84,6 +87,12 @@ def to_fields(document: object, analyzer: Analyzer) -> dict[str, Any]:
 def from_fields(stored: dict[str, Any], text: str) -> dict[str, Any]:
     further = stored.pop(FIELDS, {})
     return stored | {TEXT: text} | further
+
+
+def _is_list(text: str, words: int) -> bool:
+    """Many short lines and hardly a sentence: an index or a table of contents."""
+    lines = sum(1 for line in text.split("\n") if line.strip())
+    return lines >= 30 and words <= 7 * lines and len(_SENTENCE_END.findall(text)) < lines / 7
 
 
 def _string(document: Mapping[Any, Any], name: str) -> str:

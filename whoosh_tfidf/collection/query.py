@@ -1,23 +1,20 @@
-"""Clauses to a plan over the text and title fields."""
+"""What clauses ask for: which words count, by how much, and in which order."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
-from whoosh.scoring import WeightingModel
-
-from whoosh_tfidf.collection.schema import TEXT, TITLE
-from whoosh_tfidf.collection.snapshot import Snapshot
+from whoosh_tfidf.analysis import Analyzer
+from whoosh_tfidf.collection.plans import TITLE_WEIGHT, Plans, phrase
 from whoosh_tfidf.collection.syntax import Clause
 from whoosh_tfidf.reranking.chains import Keyword, chain_of_terms, keyword_of
-from whoosh_tfidf.search.leaves import Expansion, Phrase, Word
 from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
-from whoosh_tfidf.search.term_scores import TermScores, term_scores
-from whoosh_tfidf.segments.ragged import distinct
 
-TITLE_WEIGHT = 0.25  # On top of what a title's words count as a part of the text.
-SEQUENCE_WEIGHT = 0.1  # For a run such as os.path, on top of its words.
-_SHOUTED_WORDS = 3  # From here on, a query in capitals is not made of abbreviations.
+RUN_WEIGHT = 0.1  # For the exact sequence of a run such as os.path, on top of its words.
+REPEAT_POWER = 0.8  # A word that is typed n times counts as n to this power.
+_SHORT = 4  # Words. Such a query may be a name or a title, in which every word has its place.
+_SHOUTED = 3  # Words. From here on, a query in capitals is not made of abbreviations.
 
 
 class Unknown(NamedTuple):
@@ -25,135 +22,118 @@ class Unknown(NamedTuple):
     clause: Clause
 
 
-@dataclass
 class Query:
-    required: list[Plan]
-    optional: list[Plan]
-    excluded: list[Plan]
-    keywords: list[Keyword]  # In typed order, for the re-ranker.
-    marks: list[list[Keyword]]  # The words and sequences of words that snippets show.
-    unknown: list[Unknown]
-    sequence: Plan | None = None  # Documents that match this come before all others.
+    """`ordered` says whether a re-ranker is in use; without one, word order counts only in runs."""
 
-    def plan(self, size: int) -> Plan:
+    def __init__(
+        self, clauses: list[Clause], analyzer: Analyzer, plans: Plans, ordered: bool
+    ) -> None:
+        self.required: list[Plan] = []
+        self.optional: list[Plan] = []
+        self.excluded: list[Plan] = []
+        self.leaders: Plan | None = None  # The documents that come before all others.
+        self.chain: list[Keyword] = []  # For the re-ranker.
+        self.marks: list[Sequence[Keyword]] = []  # The words and sequences that snippets show.
+        self.unknown: list[Unknown] = []
+        self.weight = 0  # The number of words that count.
+        self._analyzer, self._plans, self._field = analyzer, plans, plans.text.field
+
+        wanted = [clause for clause in clauses if clause.sign != "-"]
+        self.excluded += (self._exact(clause) for clause in clauses if clause.sign == "-")
+        words = [word for clause in wanted for word in clause.words]
+        terms = self._terms(words)
+        counting = _counting(words, terms, analyzer.stop_terms)
+        plain = all(clause.is_loose for clause in wanted)
+        if only_stop_words := plain and not any(counting):
+            counting = [True] * len(words)
+
+        loose: list[bytes] = []
+        stop = 0
+        for clause in wanted:
+            start, stop = stop, stop + len(clause.words)
+            own = terms[start:stop]
+            if clause.is_loose:
+                loose += self._add_loose(clause, own, counting[start:stop])
+            else:
+                self._add_exact(clause, own)
+        self.weight += len(loose)
+        for term, count in Counter(loose).items():
+            word = plans.word(term)
+            self.optional.append(word if count == 1 else Boosted(word, count**REPEAT_POWER))
+
+        if plain and len(words) > 1:
+            if len(wanted) == 1 or only_stop_words:
+                self.leaders = phrase(plans.text, terms)
+            if ordered and len(words) <= _SHORT:
+                self._add_order(terms)
+
+    def plan(self) -> Plan:
         if self.required:
             return AllOf(self.required, self.optional, self.excluded)
-        any_of = AnyOf(self.optional, size)
+        any_of = AnyOf(self.optional, self._field.index.size)
         return AllOf([any_of], excluded=self.excluded) if self.excluded else any_of
 
+    def _add_loose(self, clause: Clause, terms: list[bytes], counting: list[bool]) -> list[bytes]:
+        if not (kept := list(compress(terms, counting))):
+            return kept
+        keywords = chain_of_terms(self._field, kept)
+        self.chain += keywords
+        self.marks += [[keyword] for keyword in keywords]
+        if len(keywords) < len(kept):
+            self._note_unknown(clause, terms)
+        elif len(terms) > 1 and len(run := chain_of_terms(self._field, terms)) == len(terms):
+            self.optional.append(Boosted(phrase(self._plans.text, terms), RUN_WEIGHT))
+            self.marks.append(run)
+        return kept
 
-class QueryBuilder:
-    def __init__(self, snapshot: Snapshot, model: WeightingModel) -> None:
-        self._snapshot, self._analyzer = snapshot, snapshot.analyzer
-        statistics = snapshot.statistics
-        self.text = term_scores(statistics.field(TEXT), model, snapshot.searcher)
-        self._title = term_scores(statistics.field(TITLE), model, snapshot.searcher)
-        self._size = statistics.size
-        self._query = Query([], [], [], [], [], [])
-
-    def build(self, clauses: list[Clause]) -> Query:
-        query = self._query
-        wanted = [clause for clause in clauses if clause.sign != "-"]
-        query.excluded += [self._exact(clause) for clause in clauses if clause.sign == "-"]
-        words = [word for clause in wanted for word in clause.words]
-        needless = self._needless(words)
-        loose = [_is_loose(clause) for clause in wanted]
-        only_stop_words = all(loose) and all(needless)
-        at = 0
-        for clause, is_loose in zip(wanted, loose, strict=True):
-            terms = self._terms(clause.words)
-            keywords = chain_of_terms(self.text.field, terms)
-            if len(keywords) < len(terms):
-                self._note_unknown(clause, terms)
-            if is_loose:
-                kept = [t for n, t in enumerate(terms, at) if only_stop_words or not needless[n]]
-                self._add_loose(terms, kept, list(keywords))
-            else:
-                self._add_exact(clause, list(keywords))
-            at += len(terms)
-        if len(words) > 1 and all(loose) and (len(wanted) == 1 or only_stop_words):
-            query.sequence = self._phrase(self.text, self._terms(words))
-        return query
-
-    def word(self, term: bytes) -> Plan:
-        return self._with_title(Word(self.text, term), Word(self._title, term))
-
-    def _add_loose(self, terms: list[bytes], kept: list[bytes], keywords: list[Keyword]) -> None:
-        query = self._query
-        query.optional += map(self.word, kept)
-        found = keywords if len(kept) == len(terms) else chain_of_terms(self.text.field, kept)
-        query.keywords += found
-        query.marks += ([keyword] for keyword in found)
-        if kept and len(keywords) == len(terms) > 1:
-            query.optional.append(Boosted(self._phrase(self.text, terms), SEQUENCE_WEIGHT))
-            query.marks.append(keywords)
-
-    def _add_exact(self, clause: Clause, keywords: list[Keyword]) -> None:
-        query = self._query
-        (query.required if clause.sign else query.optional).append(self._exact(clause))
+    def _add_exact(self, clause: Clause, terms: list[bytes]) -> None:
+        (self.required if clause.sign else self.optional).append(self._exact(clause))
+        self.weight += len(terms)
+        whole = terms[:-1] if clause.kind == "prefix" else terms
+        self._note_unknown(clause, whole)
+        keywords = list(chain_of_terms(self._field, whole))
         if clause.kind == "prefix":
-            stems = self._expansion(self.text, clause.words[-1]).expansions
-            places = self.text.field.places_of(stems)
-            last = keyword_of(self.text.field, f"{clause.words[-1]}*", places)
-            keywords = [*chain_of_terms(self.text.field, self._terms(clause.words[:-1]))]
+            stems = self._plans.prefix(self._plans.text, clause.words[-1])
+            last = keyword_of(self._field, str(stems.name), self._field.places_of(stems.expansions))
             keywords += [last] if last else []
-        query.keywords += keywords
-        if len(keywords) == len(clause.words):
-            query.marks.append(keywords)
+        self.chain += keywords
+        if len(keywords) == len(terms):
+            self.marks.append(keywords)
+
+    def _add_order(self, terms: list[bytes]) -> None:
+        """Tells "string to int" from "int to string", and "for loop" from "loop"."""
+        titles = self._plans.title
+        if all(len(titles.table[term]) for term in terms):
+            self.optional.append(Boosted(phrase(titles, terms), TITLE_WEIGHT))
+        if self.weight < len(terms):
+            self.chain = list(chain_of_terms(self._field, terms))
+            if len(self.chain) == len(terms):
+                self.marks.append(self.chain)
 
     def _exact(self, clause: Clause) -> Plan:
-        """All of a clause's words, one after another."""
-
-        def within(scores: TermScores) -> Plan:
-            if clause.kind != "prefix":
-                return self._phrase(scores, self._terms(clause.words))
-            last = self._expansion(scores, clause.words[-1])
-            before = self._terms(clause.words[:-1])
-            return AllOf([self._phrase(scores, before), last]) if before else last
-
-        in_title = within(self._title)
-        return in_title if clause.title_only else self._with_title(within(self.text), in_title)
-
-    def _with_title(self, in_text: Plan, in_title: Plan) -> Plan:
-        return AnyOf([in_text, Boosted(in_title, TITLE_WEIGHT)], self._size)
-
-    def _phrase(self, scores: TermScores, terms: list[bytes]) -> Plan:
-        words = [Word(scores, term) for term in terms]
-        return Phrase(words, 1) if len(words) > 1 else words[0]
-
-    def _expansion(self, scores: TermScores, start: str) -> Expansion:
-        field, folded = scores.field, self._analyzer.fold(start).encode()
-        others = field.find([s.encode() for s in self._snapshot.vocabulary.stems_behind(start)])
-        numbers = [
-            distinct(np.append(np.array(part.terms.with_prefix(folded), np.intp), own[own >= 0]))
-            for part, own in zip(field.parts, others.numbers, strict=True)
-        ]
-        return Expansion(scores, field.select(numbers), f"{start}*")
+        if clause.kind == "prefix":
+            *words, start = clause.words
+            return self._plans.sequence(self._terms(words), start, clause.title_only)
+        return self._plans.sequence(self._terms(clause.words), None, clause.title_only)
 
     def _terms(self, words: list[str]) -> list[bytes]:
-        return [self._analyzer.term(word).encode() for word in words]
-
-    def _needless(self, words: list[str]) -> list[bool]:
-        """Marks the stop words, except those written as names: IT, The Who, vitamin A."""
-        stop_terms, term = self._analyzer.stop_terms, self._analyzer.term
-        shouted = len(words) >= _SHOUTED_WORDS and "".join(words).isupper()
-
-        def is_name(at: int, word: str) -> bool:
-            if shouted or not word[0].isupper():
-                return False
-            if len(word) > 1 and word.isupper():
-                return True
-            return at > 0 and len(words) <= 4 and (word != "I" or at == len(words) - 1)
-
-        return [term(w) in stop_terms and not is_name(at, w) for at, w in enumerate(words)]
+        return [term.encode() for term in map(self._analyzer.term, words)]
 
     def _note_unknown(self, clause: Clause, terms: list[bytes]) -> None:
-        whole = clause.words[:-1] if clause.kind == "prefix" else clause.words
-        for word, term in zip(whole, terms, strict=False):
-            if not len(self.text.table[term]) and term.decode() not in self._analyzer.stop_terms:
-                self._query.unknown.append(Unknown(word, clause))
+        for word, term in zip(clause.words, terms, strict=False):
+            if term.decode() not in self._analyzer.stop_terms and not self._plans.sums[term]:
+                self.unknown.append(Unknown(word, clause))
 
 
-def _is_loose(clause: Clause) -> bool:
-    """Whether any of its words will do."""
-    return not clause.sign and not clause.title_only and clause.kind in ("words", "quotation")
+def _counting(words: list[str], terms: list[bytes], stop_terms: frozenset[str]) -> list[bool]:
+    """False for a stop word, unless it is written as a name: IT, The Who, vitamin A."""
+    shouted = len(words) >= _SHOUTED and "".join(words).isupper()
+
+    def is_name(at: int, word: str) -> bool:
+        if shouted or not word[0].isupper():
+            return False
+        if len(word) > 1 and word.isupper():
+            return True
+        return at > 0 and len(words) <= _SHORT and (word != "I" or at == len(words) - 1)
+
+    return [t.decode() not in stop_terms or is_name(at, words[at]) for at, t in enumerate(terms)]

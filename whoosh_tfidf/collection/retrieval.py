@@ -6,8 +6,9 @@ import numpy as np
 from whoosh.scoring import WeightingModel
 
 from whoosh_tfidf.collection import feedback
-from whoosh_tfidf.collection.query import QueryBuilder
-from whoosh_tfidf.collection.schema import CATEGORY
+from whoosh_tfidf.collection.facets import category_counts, members
+from whoosh_tfidf.collection.plans import Plans
+from whoosh_tfidf.collection.query import Query
 from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.collection.syntax import parse
 from whoosh_tfidf.explanation import Explanation
@@ -16,7 +17,7 @@ from whoosh_tfidf.reranking.base import walkable
 from whoosh_tfidf.search.leaves import Word
 from whoosh_tfidf.search.plan import Boosted, mask_of
 from whoosh_tfidf.search.top_k import top_of_sum
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, Mask
+from whoosh_tfidf.segments.ragged import NO_INTS, Ints, Mask, distinct
 from whoosh_tfidf.weighting.matches import Matches
 
 
@@ -31,21 +32,20 @@ class Retrieval:
         expand: bool,
     ) -> None:
         self._statistics = statistics = snapshot.statistics
-        builder = QueryBuilder(snapshot, model)
-        self.query = query = builder.build(parse(text, snapshot.analyzer))
-        self._chains = walkable([query.keywords])
+        plans, analyzer = Plans(snapshot, model), snapshot.analyzer
+        self.query = query = Query(parse(text, analyzer), analyzer, plans, reranker is not None)
+        self._chains = walkable([query.chain])
         self._reranker = reranker if self._chains else None
+        self._leaders = query.leaders.docnums() if query.leaders else NO_INTS
         self._allowed: Mask | None = None
         self._evaluate()
         if expand:
             terms = feedback.feedback_terms(snapshot, self.best(feedback.HITS))
-            scale = len(query.keywords) * feedback.WEIGHT / (1 - feedback.WEIGHT)
-            query.optional += (Boosted(Word(builder.text, t), scale * w) for t, w in terms.items())
+            scale = query.weight * feedback.WEIGHT / (1 - feedback.WEIGHT)
+            query.optional += (Boosted(Word(plans.text, t), scale * w) for t, w in terms.items())
             self._evaluate()
         if categories:
-            members = statistics.labels(CATEGORY).field.postings
-            groups = [members(name.encode()).docnums for name in categories]
-            self._allowed = mask_of(groups, statistics.size)
+            self._allowed = members(statistics, categories)
 
     def best(self, limit: int) -> Matches:
         if (reranker := self._second_stage()) is None:
@@ -55,14 +55,10 @@ class Retrieval:
 
     def counts(self) -> tuple[int, dict[str, int]]:
         """The number of hits, and the matches in each category whatever the filter."""
-        matched = mask_of([part.docnums for part in self._parts], self._statistics.size)
-        total = np.count_nonzero(matched if self._allowed is None else matched & self._allowed)
-        labels = self._statistics.labels(CATEGORY)
-        if not labels.names:
-            return int(total), {}
-        return int(total), largest_first(
-            labels.names, np.bincount(labels.of(matched.nonzero()[0])[1])
-        )
+        groups, allowed = [part.docnums for part in self._parts], self._allowed
+        found = groups[0] if len(groups) == 1 else _union(groups, self._statistics.size)
+        total = len(found) if allowed is None else int(np.count_nonzero(allowed[found]))
+        return total, category_counts(self._statistics, found)
 
     def explain(self, docnum: int) -> Explanation:
         explained = self._plan.explain(docnum)
@@ -75,10 +71,9 @@ class Retrieval:
         return reranker.explain(self._chains, self._first_stage(reranker.depth), docnum, explained)
 
     def _evaluate(self) -> None:
-        self._plan = self.query.plan(self._statistics.size)
+        self._plan = self.query.plan()
         parts = self._plan.summands()
-        self._parts = [self._plan.matches()] if parts is None else parts
-        self._leaders: Ints = self.query.sequence.docnums() if self.query.sequence else NO_INTS
+        self._parts = [self._plan.matches()] if parts is None else [*filter(None, parts)]
         self._demotion = 1.0
         if len(self._leaders):
             found = self._plan.matches()
@@ -94,7 +89,7 @@ class Retrieval:
         parts, allowed = self._parts, self._allowed
         if allowed is not None:
             parts = [part.select(allowed[part.docnums].nonzero()[0]) for part in parts]
-        return top_of_sum([part for part in parts if len(part)], limit, self._statistics.size)
+        return top_of_sum([*filter(None, parts)], limit, self._statistics.size)
 
     def _second_stage(self) -> Reranker | None:
         """Documents with the exact sequence are re-ranked among themselves, and so stay first."""
@@ -106,7 +101,7 @@ class Retrieval:
         return self._reranker
 
 
-def largest_first(names: list[str], counts: Ints) -> dict[str, int]:
-    """Ties go by name, and names with no count are left out."""
-    order = (-counts).argsort(kind="stable")[: np.count_nonzero(counts)]
-    return dict(zip(map(names.__getitem__, order.tolist()), counts[order].tolist(), strict=True))
+def _union(groups: list[Ints], size: int) -> Ints:
+    if groups and sum(map(len, groups)) * 32 < size:
+        return distinct(np.concatenate(groups))
+    return mask_of(groups, size).nonzero()[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from whoosh_tfidf.collection.offsets import record_for
 from whoosh_tfidf.collection.page import Snippet
@@ -9,11 +10,12 @@ from whoosh_tfidf.collection.passages import WINDOW, best_passages
 from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.reranking.chains import Keyword
 
-_WORDS = 34
+_WORDS = 36
 _LEAD = _WORDS - WINDOW  # Words before the first match, at most.
 _LONGEST = 1_200  # Bytes, however much lies between the words.
-_SENTENCE_START = re.compile(rb"(?s).*(?:\n|[.!?] (?![a-z])|\xe3\x80\x82)")
-_SPACES = re.compile(r"\s+")
+_ELLIPSIS = "…".encode()
+# Up to the last start of a line or a sentence. The three bytes are a Chinese full stop.
+_TO_SENTENCE_START = re.compile(rb"(?s).*(?:\n|[.!?] (?![a-z])|\xe3\x80\x82)")
 
 
 def snippets_of(
@@ -35,31 +37,36 @@ def _cut(
     first = max(0, min(anchor - _LEAD, size - _WORDS))
     anchor_at = read(offsets, anchor * width)[0] if size else 0
     start = max(read(offsets, first * width)[0] if first else 0, anchor_at - _LONGEST // 2)
-    opening = ""
+    end = sum(read(offsets, (first + _WORDS - 1) * width)) if first + _WORDS < size else len(text)
+    end = min(end, start + _LONGEST)
+    opening = b""
     if start:
-        if sentence := _SENTENCE_START.match(text, start, anchor_at):
-            start = sentence.end()
+        # The longest end of a sentence has three bytes, which may lie just before the start.
+        if sentence := _TO_SENTENCE_START.match(text, max(0, start - 3), anchor_at + 1):
+            start = min(sentence.end(), anchor_at)
         else:
-            opening = "…"
-    end, closing = len(text), ""
-    if first + _WORDS < size:
-        end, closing = sum(read(offsets, (first + _WORDS - 1) * width)), "…"
-    if end > start + _LONGEST:
-        end, closing = start + _LONGEST, "…"
+            opening = _ELLIPSIS
 
-    shown, done = opening, start
-    matches: list[tuple[int, int]] = []
+    # Plain and matched pieces take turns.
+    window = text[start:end].tobytes().replace(b"\0", b" ")
+    pieces: list[bytes] = []
+    done = 0
     for position in positions:
         left, length = read(offsets, position * width)
-        if (right := left + length) <= done or right > end:
-            continue
-        if left > done:
-            shown += _SPACES.sub(" ", str(text[done:left], "utf-8", "ignore"))
-            shown = shown.lstrip()
-        # Neighbours with nothing between them, as in Chinese, make one match.
-        opened = matches.pop()[0] if matches and left <= done else len(shown)
-        shown += str(text[max(left, done) : right], "utf-8", "ignore")
-        matches.append((opened, len(shown)))
-        done = right
-    shown += _SPACES.sub(" ", str(text[done:end], "utf-8", "ignore"))
-    return Snippet.of(shown.strip() + closing, matches)
+        left -= start
+        if done < (right := left + length) <= len(window):
+            if pieces and left <= done:  # Neighbours that touch, as in Chinese, make one match.
+                pieces[-1] += window[done:right]
+            else:
+                pieces += window[done:left], window[left:right]
+            done = right
+    rest = window[done:]
+    if end < len(text):
+        sentence = _TO_SENTENCE_START.match(rest, max(0, len(rest) - len(window) // 3))
+        rest = rest[: sentence.end()] if sentence else rest + _ELLIPSIS
+    pieces.append(rest)
+
+    # NUL is no space, so the seams outlast the tidying of spaces.
+    tidy = " ".join((opening + b"\0".join(pieces)).decode(errors="ignore").split()).split("\0")
+    seams = accumulate(map(len, tidy))
+    return Snippet.of("".join(tidy), list(zip(seams, seams, strict=False)))

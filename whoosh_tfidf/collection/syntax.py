@@ -34,6 +34,11 @@ class Clause(NamedTuple):
     title_only: bool = False
     kind: Literal["words", "phrase", "prefix", "quotation"] = "words"
 
+    @property
+    def is_loose(self) -> bool:
+        """Whether any of its words will do."""
+        return not self.sign and not self.title_only and self.kind in ("words", "quotation")
+
 
 def check_query(text: object) -> None:
     if not isinstance(text, str):

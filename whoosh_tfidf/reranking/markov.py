@@ -31,6 +31,8 @@ class MarkovReranker(Reranker):
 class SmoothedMarkovReranker(Reranker):
     """Lets the chain take several steps, either way, and lets repeats count for less and less."""
 
+    alpha: float = 0.3
+
     def steps(self, walk: Walk) -> tuple[Floats, dict[str, Floats]]:
         share = walk.idfs * walk.has_next[:, None]
         share[:-1] += walk.idfs[1:] * walk.has_next[:-1, None]
