@@ -140,10 +140,12 @@ def test_highlights_and_spelling_work(ranked):
     assert ranked.auto_query("bread").spelling_suggestion("guitor") == "guitar"
 
 
-def test_more_like_this_fills_its_page_after_narrowing(ranked):
+def test_more_like_this_is_ranked_narrowed_and_sliced(ranked):
     guitar = Recipe.objects.get(pk=4)
     assert keys(ranked.more_like_this(guitar)) == [5, 6, 2, 3, 1]
     assert keys(ranked.filter(category="food").more_like_this(guitar)[:2]) == [2, 3]
+    assert keys(ranked.more_like_this(guitar)[2:4]) == [2, 3]
+    assert ranked.more_like_this(guitar).count() == 5
 
 
 @pytest.mark.parametrize("storage", ["file", "ram"])

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
-from haystack.backends.whoosh_backend import WhooshEngine, WhooshSearchBackend
+from haystack.backends.whoosh_backend import WhooshEngine, WhooshSearchBackend, WhooshSearchQuery
 from whoosh import query
 from whoosh.searching import ResultsPage
 
@@ -63,8 +63,15 @@ class RankingBackend(WhooshSearchBackend):
         return ImproperlyConfigured(f"HAYSTACK_CONNECTIONS[{self.connection_alias!r}]: {cause}")
 
 
+class RankingQuery(WhooshSearchQuery):
+    def run_mlt(self, **options: Any) -> None:
+        # Haystack leaves the slice out, and so fetches every hit and starts each page at the first.
+        super().run_mlt(start_offset=self.start_offset, end_offset=self.end_offset, **options)
+
+
 class RankingEngine(WhooshEngine):
     backend = RankingBackend
+    query = RankingQuery
 
 
 def _sliced(
