@@ -27,6 +27,8 @@ def file(tmp_path):
         "51\tred wine: a guide\n\n52\tcafé & bar\n",
         "51\tred wine: a guide\r\n52\tcafé & bar\r\n".encode("utf-16"),
         "51 red wine: a guide\n52 café & bar\n",
+        '"51";"red wine: a guide"\n52;café & bar;\n',
+        "51,red wine: a guide\n52,café & bar\n",
         "51:red wine: a guide\n52:café & bar\n",
         "My queries\nQuery ID;Query\n51;red wine: a guide\n52;café & bar\n".encode("cp1252"),
         "<top>\n<num> Number: 051\n<title> Topic: red wine:\n a guide\n<desc> More\n</top>\n"
@@ -46,6 +48,8 @@ def test_every_form_of_queries_reads_alike(file, content):
         "Relevance;Doc ID;Query ID\n2,0;a;51\n0;b;51\n1.0;a;52\n",
         "51 0 a 2\n51  0  b  0\n52 Q0 a 1\n52 Q0 a 1\n",
         "51\t0\ta\t2\n51\t0\tb\t0\n52\t0\ta\t1",
+        '"51"\t"a"\t"2"\n51\tb\t0\t\n52\ta\t1',
+        "51 0 a\t2\n51 0 b\t0\n52 0 a\t1",
         "51,a,2\n51,b,0\n52,a,1",
         gzip.compress(b"51 0 a 2\n51 0 b 0\n52 0 a 1\n"),
         "\n".join(

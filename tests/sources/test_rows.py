@@ -163,6 +163,7 @@ def test_a_bad_record_stops_the_reading_or_is_skipped(name, bad):
         ("a.csv", 'id,text\n1,"a\n2,b\n', {}, "a.csv:2: .*not closed"),
         ("a.csv", "", {}, "empty"),
         ("a.json", "\n", {}, "empty"),
+        ("a.jsonl", "", {}, "empty"),
         ("a.json", '[\n{"text": "a"},\n{', {}, "a.json:3: .*JSON"),
         ("a.txt.gz", gzip.compress(b"abc", mtime=0)[:-5], {}, "cut off"),
         ("a.txt", "a", {"encoding": "klingon"}, "No encoding"),

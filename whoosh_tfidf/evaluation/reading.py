@@ -13,7 +13,7 @@ from whoosh_tfidf.sources.errors import Unreadable
 from whoosh_tfidf.sources.fields import Columns
 from whoosh_tfidf.sources.json_rows import read_json, read_json_lines
 from whoosh_tfidf.sources.listing import StrPath
-from whoosh_tfidf.sources.tables import Row, has_header, read_table
+from whoosh_tfidf.sources.tables import Row, has_header, read_table, split_rows
 
 _QUERY_ID = ("query_id", "qid", "queryid", "topic_id", "topic")
 _QUERIES = {"id": ("id", "_id", *_QUERY_ID), "text": ("text", "query", "question", "title")}
@@ -23,6 +23,17 @@ _QRELS = {
     "text": ("corpus_id", "doc_id", "docid", "document_id", "docno", "document"),
     "grade": ("score", "relevance", "grade", "rel", "label"),
 }
+# For each delimiter, what a line starts with. The first wins a tie.
+_QUERY_LINES = {
+    "\t": r"[^\t]*\t",
+    **{mark: rf"[^\s,;:]+{mark}" for mark in ",;:"},
+    " ": r"\s*[^\s,;:]+ ",
+}
+_QREL_LINES = {
+    **{mark: rf'(?:[^{mark}]*{mark}){{2,3}}[ "]*[-+]?\d' for mark in "\t;,"},
+    " ": r"\s*\S+\s+\S+\s+\S",
+}
+_VOTERS = 100
 _TOPIC = re.compile(r"<top(?:ic)?(?=[\s>])", re.IGNORECASE)
 _TOPIC_ID = re.compile(r"""<num>\s*(?:Number:)?\s*([^\s<]+)|number=["']([^"']+)""", re.IGNORECASE)
 _TOPIC_TEXT = re.compile(r"<(?:title|query)>\s*(?:Topic:)?([^<]*)", re.IGNORECASE)
@@ -37,7 +48,7 @@ def read_queries(path: StrPath, options: ReadOptions | None = None) -> dict[str,
     lines: dict[str, int] = {}
     with _content(path, options) as content:
         rows = _topics(content) if content.lstrip().startswith("<") else _named(content, _QUERIES)
-        for line, cells in rows or _plain(content, r"\t", r":|\s+", parts=2):
+        for line, cells in rows or _plain(content, _QUERY_LINES, most_cells=2):
             if len(cells) != 2 or not all(cells):
                 raise Unreadable("a query needs an id and a text, such as: 1<tab>red wine", line)
             id, text = cells
@@ -53,9 +64,7 @@ def read_qrels(path: StrPath, options: ReadOptions | None = None) -> dict[str, d
     """For each query's id, the grade of each judged document. From 1 up, it is relevant."""
     qrels: dict[str, dict[str, int]] = {}
     with _content(path, options) as content:
-        for line, cells in _named(content, _QRELS) or _plain(
-            content, r"\t", r"(?<![,;\s])\s+(?![,;\s])", r"[,;]"
-        ):
+        for line, cells in _named(content, _QRELS) or _plain(content, _QREL_LINES):
             if len(cells) == 4:  # TREC's second column is unused.
                 del cells[1]
             if len(cells) != 3 or not all(cells):
@@ -91,7 +100,7 @@ def _named(content: str, names: dict[str, tuple[str, ...]]) -> Iterator[Cells] |
     columns = Columns(names)
     text = Text(io.BytesIO(content.encode()), ReadOptions(encoding="utf-8"))
     rows: Iterable[Row]
-    if text.start.startswith(("[", "{")):
+    if re.search(r'^\s*[\[{]\s*["{]', text.start, re.MULTILINE):
         is_one_line = text.start.partition("\n")[0].rstrip().endswith("}")
         rows = read_json_lines(text) if is_one_line else read_json(text, columns)
     elif has_header(text.start.split("\n"), columns):
@@ -115,13 +124,30 @@ def _named(content: str, names: dict[str, tuple[str, ...]]) -> Iterator[Cells] |
     return map(cells, rows)
 
 
-def _plain(content: str, *separators: str, parts: int = 0) -> Iterator[Cells]:
-    """Lines with no header, cut at the first of the separators that gives them their columns."""
-    for number, line in enumerate(content.split("\n"), 1):
-        if not (line := line.strip("\ufeff ").rstrip()) or line.startswith("#"):
-            continue
-        cuts = [re.split(pattern, line, maxsplit=max(parts - 1, 0)) for pattern in separators]
-        cells = next((cut for cut in cuts if len(cut) >= (parts or 3)), cuts[-1])
+def _plain(content: str, shapes: dict[str, str], most_cells: int = 0) -> Iterator[Cells]:
+    """Lines with no header, cut at the delimiter whose shape most of them have."""
+    lines = [
+        (number, line)
+        for number, line in enumerate(content.split("\n"), 1)
+        if line.strip() and not line.startswith("# ")
+    ]
+    votes = {
+        delimiter: sum(bool(re.match(shape, line)) for _, line in lines[:_VOTERS])
+        for delimiter, shape in shapes.items()
+    }
+    delimiter = max(votes, key=votes.__getitem__)
+    if delimiter in " :":  # Such files know no quoting.
+        cut = delimiter.strip() or None
+        yield from ((n, [c.strip() for c in line.split(cut, most_cells - 1)]) for n, line in lines)
+        return
+    for row in split_rows(((number, f"{line}\n") for number, line in lines), delimiter):
+        if isinstance(row, Unreadable):
+            raise row
+        number, cells = row
+        while not cells[-1].strip():
+            cells.pop()
+        if 0 < most_cells < len(cells):
+            cells[most_cells - 1 :] = [" ".join(cells[most_cells - 1 :])]
         yield number, [cell.strip() for cell in cells]
 
 

@@ -47,6 +47,7 @@ class Text:
         self._stream = io.TextIOWrapper(
             io.BufferedReader(_Joined(chunks)), "utf-8", "surrogatepass"
         )
+        self.is_empty = not head.strip()
         self.start = head[:_HEAD_BYTES].decode(errors="ignore").lstrip("\ufeff \t\r\n")
 
     def whole(self, limit: int) -> str:

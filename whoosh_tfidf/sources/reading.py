@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.decoding import Text
-from whoosh_tfidf.sources.errors import BadRecord, Place, Unreadable
+from whoosh_tfidf.sources.errors import BadRecord, Place, Unreadable, empty_export
 from whoosh_tfidf.sources.fields import Columns
 from whoosh_tfidf.sources.html import read_html
 from whoosh_tfidf.sources.json_rows import read_json, read_json_lines
@@ -93,6 +93,8 @@ def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
         if format in _PAGE_READERS:
             yield 0, _page(file, _PAGE_READERS[format](text.whole(limits.DOCUMENT_CHARACTERS)))
             return
+        if format == "jsonl" and text.is_empty and file.path != STDIN:
+            raise empty_export()
         columns = Columns.of_rows(options)
         if format == "jsonl" and not text.start.startswith("["):
             rows = read_json_lines(text)

@@ -34,7 +34,7 @@ def read_table(text: Text, columns: Columns, delimiter: str) -> Iterator[Row]:
         top.remove(likeliest)
         likeliest = naming[1]
     delimiter = _delimiter_of(likeliest[1], delimiter)
-    rows = _split(chain(top, lines), delimiter)
+    rows = split_rows(chain(top, lines), delimiter)
     number, labels = _find_header(rows, columns)
     text.check("".join(labels), number)
     header = _distinct(labels)
@@ -80,7 +80,7 @@ def _delimiter_of(header: str, promised: str) -> str:
     return (dialect and dialect.delimiter) or promised
 
 
-def _split(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[Row]:
+def split_rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[Row]:
     """The cells of each row that is not empty."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
     taken: list[tuple[int, str]] = []
