@@ -1,7 +1,8 @@
 """Relevance feedback: the words that mark the best hits join the query."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import cache
 
 from whoosh_tfidf.collection.schema import TEXT
 from whoosh_tfidf.collection.snapshot import Snapshot
@@ -9,23 +10,24 @@ from whoosh_tfidf.collection.vocabulary import document_counts
 from whoosh_tfidf.statistics.postings import idf
 from whoosh_tfidf.weighting.matches import Matches
 
-HITS = 10
+HITS = 5
 TERMS = 50
-WEIGHT = 0.4  # The new terms' share of the query.
-_FOCUS = 4  # A hit counts as its score, relative to the best, to this power.
+WEIGHT = 0.5  # The new terms' share of the query.
+_FOCUS = 6  # A hit counts as its score, relative to the best, to this power.
 _READ = 20_000  # Characters of each hit.
 
 
 def feedback_terms(snapshot: Snapshot, hits: Matches) -> dict[bytes, float]:
-    """The terms with the largest tf / len · IDF in the hits, with weights that sum to 1."""
+    """The terms with the largest ln(1 + tf) · IDF in the hits, with weights that sum to 1."""
     analyzer, field = snapshot.analyzer, snapshot.statistics.field(TEXT)
-    shares: dict[bytes, float] = {}
-    for docnum, score in hits.pairs():
-        if score > 0 and (words := analyzer.words(snapshot.indexed_text(docnum)[:_READ])):
-            weight = (score / hits.scores.item(0)) ** _FOCUS / len(words)
-            for word, count in Counter(words).items():
-                if (term := analyzer.term(word)) not in analyzer.stop_terms:
-                    shares[term.encode()] = shares.get(term.encode(), 0) + count * weight
+    shares: dict[bytes, float] = defaultdict(float)
+    term_of = cache(analyzer.term)
+    for docnum, score in hits.select(hits.scores > 0).pairs():
+        weight = (score / hits.scores.item(0)) ** _FOCUS
+        words = analyzer.words(snapshot.indexed_text(docnum)[:_READ])
+        for term, tf in Counter(map(term_of, words)).items():
+            if term not in analyzer.stop_terms:
+                shares[term.encode()] += weight * math.log1p(tf)
     terms = field.find(list(shares))
     idfs = idf(field.index.doc_count, document_counts(field, terms).clip(1)).tolist()
     weights = [(t, shares[t] * rarity) for t, rarity in zip(terms.tolist(), idfs, strict=True)]

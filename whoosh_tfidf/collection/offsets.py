@@ -6,14 +6,23 @@ from struct import Struct
 import numpy as np
 
 from whoosh_tfidf.analysis.cutting import Span
+from whoosh_tfidf.segments.ragged import Ints
 
 _SHORT_TEXT = 0xFFFF  # Bytes.
 _NARROW, _WIDE = Struct("<HB"), Struct("<IB")
+_DTYPES = {
+    _NARROW: np.dtype([("start", "<u2"), ("size", "u1")]),
+    _WIDE: np.dtype([("start", "<u4"), ("size", "u1")]),
+}
 
 
 def record_for(text_size: int) -> Struct:
     """The layout of one word: its start and its size."""
     return _NARROW if text_size <= _SHORT_TEXT else _WIDE
+
+
+def word_counts(text_sizes: Ints, packed_sizes: Ints) -> Ints:
+    return packed_sizes // np.where(text_sizes <= _SHORT_TEXT, _NARROW.size, _WIDE.size)
 
 
 def pack_offsets(text: str, spans: list[Span]) -> bytes:
@@ -26,9 +35,3 @@ def pack_offsets(text: str, spans: list[Span]) -> bytes:
     records["start"] = edges[::2]
     records["size"] = np.minimum(edges[1::2] - edges[::2], 255)
     return records.tobytes()
-
-
-_DTYPES = {
-    _NARROW: np.dtype([("start", "<u2"), ("size", "u1")]),
-    _WIDE: np.dtype([("start", "<u4"), ("size", "u1")]),
-}

@@ -4,28 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from whoosh_tfidf.collection.sequences import POSITION, sequence_starts, stretches
 from whoosh_tfidf.reranking.chains import Keyword
-from whoosh_tfidf.segments.ragged import Ints, locate, spread
+from whoosh_tfidf.segments.ragged import Ints
 
 WINDOW = 24  # Words from the first match of a passage to its last.
 _MOST_MARKS = 32  # Of a longer query, the rarest words are shown.
-_POSITION = (1 << 32) - 1
-_REPEAT, _IN_ORDER, _SEQUENCE = 0.05, 0.25, 2.0
+_BY_COUNT = np.array([0, 1, 1.05, 1.1])
+_IN_ORDER, _SEQUENCE = 0.25, 2.0
 
 
 def best_passages(
-    marks: Sequence[Sequence[Keyword]], docnums: Sequence[int], sizes: Sequence[int]
+    marks: Sequence[Sequence[Keyword]], docnums: Ints, sizes: Ints
 ) -> list[tuple[int, list[int]]]:
     """For each document of `sizes` words: where its best window starts, and the matches near it.
 
     A mark is a word, or words that count only one after another.
     """
-    marks = list(dict.fromkeys(map(tuple, marks)))
+    marks = list(dict.fromkeys(tuple(mark[:WINDOW]) for mark in marks))
     if len(marks) > _MOST_MARKS:
         marks = sorted(marks, key=_weight)[-_MOST_MARKS:]
-    if not marks or not docnums:
+    if not marks:
         return [(0, []) for _ in docnums]
-    edges = np.array([(n << 32, n << 32 | size) for n, size in zip(docnums, sizes, strict=True)])
+    edges = stretches(docnums, 0, sizes)
     found = [_places(mark, edges) for mark in marks]
     places = np.concatenate(found)
     order = places.argsort(kind="stable")
@@ -42,7 +43,7 @@ def best_passages(
     scores[:-1] += in_order * weights[owners[:-1]] * _IN_ORDER
 
     passages: list[tuple[int, list[int]]] = []
-    positions = places & _POSITION
+    positions = places & POSITION
     for start, stop in places.searchsorted(edges).tolist():
         if start == stop:
             passages.append((0, []))
@@ -53,19 +54,11 @@ def best_passages(
     return passages
 
 
-_BY_COUNT = np.array([0, 1, 1 + _REPEAT, 1 + 2 * _REPEAT])
-
-
 def _weight(mark: Sequence[Keyword]) -> float:
     """Above 0 even for a word that every document has."""
     return sum(0.5 + keyword.idf for keyword in mark) * (_SEQUENCE if len(mark) > 1 else 1)
 
 
 def _places(mark: Sequence[Keyword], edges: Ints) -> Ints:
-    bounds = mark[0].places.searchsorted(edges)
-    starts = mark[0].places[spread(bounds[:, 0], bounds[:, 1] - bounds[:, 0])]
-    if len(mark) == 1:
-        return starts
-    for step, keyword in enumerate(mark[1:], 1):
-        starts = starts[locate(keyword.places, starts + step)[1]]
-    return np.add.outer(starts, np.arange(len(mark))).ravel()
+    starts = sequence_starts(mark, edges)
+    return starts if len(mark) == 1 else np.add.outer(starts, np.arange(len(mark))).ravel()

@@ -7,8 +7,10 @@ import numpy as np
 from whoosh.scoring import WeightingModel
 
 from whoosh_tfidf.collection.schema import TEXT, TITLE
+from whoosh_tfidf.collection.sequences import POSITION, sequence_starts, stretches
 from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.reranking.chains import chain_of_terms
 from whoosh_tfidf.search.leaves import Expansion, Phrase, Word
 from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
 from whoosh_tfidf.search.term_scores import TermScores, term_scores
@@ -24,6 +26,7 @@ class Plans:
 
     def __init__(self, snapshot: Snapshot, model: WeightingModel) -> None:
         self._snapshot, statistics = snapshot, snapshot.statistics
+        self._stems: dict[str, list[bytes]] = {}
         self.text = text = term_scores(statistics.field(TEXT), model, snapshot.searcher)
         self.title = title = term_scores(statistics.field(TITLE), model, snapshot.searcher)
         sums: Cache[bytes, Matches] = Cache(
@@ -42,7 +45,7 @@ class Plans:
         """The terms one after another and, if `start` is given, any word that begins with it."""
 
         def within(scores: TermScores) -> Plan:
-            parts = [phrase(scores, terms)] if terms else []
+            parts = [self.phrase(scores, terms)] if terms else []
             if start is not None:
                 parts.append(self.prefix(scores, start))
             return AllOf(parts) if len(parts) > 1 else parts[0]
@@ -54,9 +57,19 @@ class Plans:
         parts = [within(self.text), Boosted(within(self.title), TITLE_WEIGHT)]
         return AnyOf(parts, self._snapshot.statistics.size)
 
+    def phrase(self, scores: TermScores, terms: Sequence[bytes]) -> Plan:
+        words = [Word(scores, term) for term in terms]
+        if len(words) == 1:
+            return words[0]
+        if scores is self.title:
+            return Phrase(words, 1)
+        return _PhraseInTextOrTitle(words, 1, self._snapshot, self.title)
+
     def prefix(self, scores: TermScores, start: str) -> Expansion:
         field, folded = scores.field, self._snapshot.analyzer.fold(start).encode()
-        others = field.find([s.encode() for s in self._snapshot.vocabulary.stems_behind(start)])
+        if start not in self._stems:
+            self._stems[start] = [s.encode() for s in self._snapshot.vocabulary.stems_behind(start)]
+        others = field.find(self._stems[start])
         numbers = [
             distinct(np.append(np.array(part.terms.with_prefix(folded), np.intp), own[own >= 0]))
             for part, own in zip(field.parts, others.numbers, strict=True)
@@ -64,9 +77,26 @@ class Plans:
         return Expansion(scores, field.select(numbers), f"{start}*")
 
 
-def phrase(scores: TermScores, terms: Sequence[bytes]) -> Plan:
-    words = [Word(scores, term) for term in terms]
-    return Phrase(words, 1) if len(words) > 1 else words[0]
+@dataclass
+class _PhraseInTextOrTitle(Phrase):
+    """The field joins text and title, but no phrase runs from the one into the other."""
+
+    snapshot: Snapshot
+    title: TermScores
+
+    def matches(self) -> Matches:
+        found = super().matches()
+        doubtful = locate(found.docnums, self.title.table[self.words[-1].term].docnums)[0]
+        if not len(doubtful):
+            return found
+        docnums = found.docnums[doubtful]
+        seams = self.snapshot.word_counts[docnums]
+        edges = np.concatenate([stretches(docnums, 0, seams), stretches(docnums, seams, POSITION)])
+        words = chain_of_terms(self.words[0].scores.field, [word.term for word in self.words])
+        kept = np.ones(len(found), np.bool_)
+        kept[doubtful] = False
+        kept[found.docnums.searchsorted(sequence_starts(words, edges) >> 32)] = True
+        return found.select(kept)
 
 
 @dataclass(slots=True)

@@ -6,15 +6,18 @@ from itertools import compress
 from typing import NamedTuple
 
 from whoosh_tfidf.analysis import Analyzer
-from whoosh_tfidf.collection.plans import TITLE_WEIGHT, Plans, phrase
+from whoosh_tfidf.collection.plans import TITLE_WEIGHT, Plans
 from whoosh_tfidf.collection.syntax import Clause
 from whoosh_tfidf.reranking.chains import Keyword, chain_of_terms, keyword_of
 from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
 
-RUN_WEIGHT = 0.1  # For the exact sequence of a run such as os.path, on top of its words.
+# For the exact sequence of a run such as os.path, on top of its words.
+RUN_WEIGHT, SHORT_RUN_WEIGHT = 0.05, 0.5
 REPEAT_POWER = 0.8  # A word that is typed n times counts as n to this power.
 _SHORT = 4  # Words. Such a query may be a name or a title, in which every word has its place.
 _SHOUTED = 3  # Words. From here on, a query in capitals is not made of abbreviations.
+# Past these, order adds to the time of a search and not to its quality.
+_LONGEST_CHAIN, _MOST_RUNS = 64, 16
 
 
 class Unknown(NamedTuple):
@@ -36,16 +39,17 @@ class Query:
         self.marks: list[Sequence[Keyword]] = []  # The words and sequences that snippets show.
         self.unknown: list[Unknown] = []
         self.weight = 0  # The number of words that count.
+        self._runs: dict[tuple[bytes, ...], None] = {}
         self._analyzer, self._plans, self._field = analyzer, plans, plans.text.field
 
         wanted = [clause for clause in clauses if clause.sign != "-"]
         self.excluded += (self._exact(clause) for clause in clauses if clause.sign == "-")
         words = [word for clause in wanted for word in clause.words]
         terms = self._terms(words)
-        counting = _counting(words, terms, analyzer.stop_terms)
+        stops = [term.decode() in analyzer.stop_terms for term in terms]
         plain = all(clause.is_loose for clause in wanted)
-        if only_stop_words := plain and not any(counting):
-            counting = [True] * len(words)
+        only_stop_words = plain and all(stops)
+        counting = stops if only_stop_words else _counting(words, stops)
 
         loose: list[bytes] = []
         stop = 0
@@ -61,9 +65,12 @@ class Query:
             word = plans.word(term)
             self.optional.append(word if count == 1 else Boosted(word, count**REPEAT_POWER))
 
+        for run in list(self._runs)[:_MOST_RUNS]:
+            self._add_run(run, SHORT_RUN_WEIGHT if len(words) <= _SHORT else RUN_WEIGHT)
+        del self.chain[_LONGEST_CHAIN:]
         if plain and len(words) > 1:
             if len(wanted) == 1 or only_stop_words:
-                self.leaders = phrase(plans.text, terms)
+                self.leaders = plans.phrase(plans.text, terms)
             if ordered and len(words) <= _SHORT:
                 self._add_order(terms)
 
@@ -81,10 +88,14 @@ class Query:
         self.marks += [[keyword] for keyword in keywords]
         if len(keywords) < len(kept):
             self._note_unknown(clause, terms)
-        elif len(terms) > 1 and len(run := chain_of_terms(self._field, terms)) == len(terms):
-            self.optional.append(Boosted(phrase(self._plans.text, terms), RUN_WEIGHT))
-            self.marks.append(run)
+        elif len(terms) > 1:
+            self._runs[tuple(terms)] = None
         return kept
+
+    def _add_run(self, terms: Sequence[bytes], weight: float) -> None:
+        if len(run := chain_of_terms(self._field, terms)) == len(terms):
+            self.optional.append(Boosted(self._plans.phrase(self._plans.text, terms), weight))
+            self.marks.append(run)
 
     def _add_exact(self, clause: Clause, terms: list[bytes]) -> None:
         (self.required if clause.sign else self.optional).append(self._exact(clause))
@@ -104,7 +115,7 @@ class Query:
         """Tells "string to int" from "int to string", and "for loop" from "loop"."""
         titles = self._plans.title
         if all(len(titles.table[term]) for term in terms):
-            self.optional.append(Boosted(phrase(titles, terms), TITLE_WEIGHT))
+            self.optional.append(Boosted(self._plans.phrase(titles, terms), TITLE_WEIGHT))
         if self.weight < len(terms):
             self.chain = list(chain_of_terms(self._field, terms))
             if len(self.chain) == len(terms):
@@ -125,7 +136,7 @@ class Query:
                 self.unknown.append(Unknown(word, clause))
 
 
-def _counting(words: list[str], terms: list[bytes], stop_terms: frozenset[str]) -> list[bool]:
+def _counting(words: list[str], stops: list[bool]) -> list[bool]:
     """False for a stop word, unless it is written as a name: IT, The Who, vitamin A."""
     shouted = len(words) >= _SHOUTED and "".join(words).isupper()
 
@@ -136,4 +147,4 @@ def _counting(words: list[str], terms: list[bytes], stop_terms: frozenset[str]) 
             return True
         return at > 0 and len(words) <= _SHORT and (word != "I" or at == len(words) - 1)
 
-    return [t.decode() not in stop_terms or is_name(at, words[at]) for at, t in enumerate(terms)]
+    return [not stop or is_name(at, words[at]) for at, stop in enumerate(stops)]

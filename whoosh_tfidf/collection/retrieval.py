@@ -78,6 +78,7 @@ class Retrieval:
         if len(self._leaders):
             found = self._plan.matches()
             leads = mask_of([self._leaders], self._statistics.size)[found.docnums]
+            self._leaders = found.docnums[leads]  # Without any that are excluded.
             lowest = found.scores.min(where=leads, initial=np.inf)
             highest = found.scores.max(where=~leads, initial=0)
             if 0 < lowest <= highest:

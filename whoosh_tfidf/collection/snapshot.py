@@ -5,12 +5,14 @@ from typing import Any
 
 from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.collection import documents
+from whoosh_tfidf.collection.offsets import word_counts
 from whoosh_tfidf.collection.page import Hit, Snippet
 from whoosh_tfidf.collection.schema import CATEGORY, FIELDS, ID, OFFSETS, TEXT, TITLE, URL, WORDS
 from whoosh_tfidf.collection.vocabulary import Vocabulary
 from whoosh_tfidf.errors import UnknownDocumentError
 from whoosh_tfidf.search import RankingSearcher
 from whoosh_tfidf.segments.byte_columns import ByteColumn, StoredFields
+from whoosh_tfidf.segments.ragged import Ints
 
 
 class Snapshot:
@@ -28,6 +30,11 @@ class Snapshot:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.statistics.field(WORDS), self.analyzer)
+
+    @cached_property
+    def word_counts(self) -> Ints:
+        """The words in each document's text. In the TEXT field, its title's positions follow."""
+        return word_counts(self.texts.sizes(), self.offsets.sizes())
 
     def find(self, id: str | int) -> int | None:
         term = documents.id_term(documents.id_of(id)).encode()

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+import numpy as np
+
 from whoosh_tfidf.collection.offsets import record_for
 from whoosh_tfidf.collection.page import Snippet
 from whoosh_tfidf.collection.passages import WINDOW, best_passages
@@ -24,8 +26,9 @@ def snippets_of(
     """Each document's best passage, or its opening if the text holds none of the marks."""
     texts = [snapshot.texts[docnum] for docnum in docnums]
     offsets = [snapshot.offsets[docnum] for docnum in docnums]
-    sizes = [len(o) // record_for(len(t)).size for t, o in zip(texts, offsets, strict=True)]
-    return list(map(_cut, texts, offsets, sizes, best_passages(marks, docnums, sizes)))
+    numbers = np.array(docnums, np.int64)
+    sizes = snapshot.word_counts[numbers]
+    return list(map(_cut, texts, offsets, sizes.tolist(), best_passages(marks, numbers, sizes)))
 
 
 def _cut(

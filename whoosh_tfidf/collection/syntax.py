@@ -8,7 +8,8 @@ from whoosh_tfidf.errors import LimitError
 
 MAX_QUERY_CHARACTERS = 20_000
 MAX_QUERY_WORDS = 2_000
-MAX_PREFIXES = 32
+MAX_OPERATORS = 128
+MAX_PREFIXES = 16
 
 _QUOTES = '"“”„«»'
 _CLAUSE = re.compile(
@@ -63,12 +64,15 @@ def parse(text: str, analyzer: Analyzer) -> list[Clause]:
             continue
         if sign == "-" and (sentence or not (phrase or title or _SIGNED.fullmatch(run))):
             sign = ""
+        if sign == "+" and sentence and run[:1].isdigit():
+            sign = ""
         clause = Clause(words, match.start("phrase" if phrase else "run"), sign, bool(title))
         if phrase:
             loose = sentence and not sign and not title
             clause = clause._replace(kind="quotation" if loose else "phrase")
         elif "*" in run and (prefix := _PREFIX.fullmatch(run)) and prefix[1].endswith(words[-1]):
-            clause = clause._replace(kind="prefix")
+            named = sentence and len(words[-1]) == 1  # The A* algorithm.
+            clause = clause._replace(kind="words" if named else "prefix")
         clauses.append(clause)
     _check_size(clauses)
     return clauses
@@ -80,5 +84,7 @@ def _check_size(clauses: list[Clause]) -> None:
             f"The query has {words:,} words; the limit is {MAX_QUERY_WORDS:,}."
             " To search with a whole document, use similar()."
         )
+    if words > MAX_OPERATORS and sum(not clause.is_loose for clause in clauses) > MAX_OPERATORS:
+        raise LimitError(f"The query has more than {MAX_OPERATORS} operators. Use fewer.")
     if words > MAX_PREFIXES and sum(clause.kind == "prefix" for clause in clauses) > MAX_PREFIXES:
         raise LimitError(f"The query has more than {MAX_PREFIXES} prefixes. Use fewer asterisks.")

@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 from whoosh.columns import VarBytesColumn
 from whoosh.reading import SegmentReader
+
+from whoosh_tfidf.segments.ragged import Ints
 
 _NOTHING = memoryview(b"")
 
@@ -29,6 +32,14 @@ class ByteColumn:
         docnum -= self._firsts[segment]
         start = starts[docnum]
         return view[start : start + sizes[docnum]]
+
+    def sizes(self) -> Ints:
+        """The size of every document's value."""
+        sizes = np.zeros(self._firsts[-1], np.int64)
+        for segment, first in enumerate(self._firsts[:-1]):
+            own = (self._opened[segment] or self._open(segment))[2]
+            sizes[first : first + len(own)] = own
+        return sizes
 
     def _open(self, segment: int) -> tuple[memoryview, Any, Any]:
         opened: tuple[memoryview, Any, Any] = _NOTHING, (), ()
