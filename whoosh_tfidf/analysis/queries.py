@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from whoosh import analysis
+from whoosh.analysis.analyzers import CompositeAnalyzer
 from whoosh.fields import FieldType
 from whoosh.lang import stemmer_for_language
 
@@ -12,8 +13,7 @@ from whoosh_tfidf.analysis.analyzers import Analyzer
 
 Step = Callable[[str], str | None]
 
-# Whoosh's default pattern without its group, which findall() would return in place of the word.
-_DEFAULT_WORDS = re.compile(r"\w+(?:\.\w+)*")
+_DEFAULT_PATTERNS = (r"\w+(\.?\w+)*", r"[\w\*]+(\.?[\w\*]+)*")  # Whoosh's, and its forks'.
 
 
 class WordRules(NamedTuple):
@@ -28,7 +28,7 @@ def word_rules(field: FieldType) -> WordRules | None:
         return None
     if isinstance(field.analyzer, Analyzer):
         return WordRules(field.analyzer.words, field.analyzer.term)
-    if type(field.analyzer) is analysis.CompositeAnalyzer:
+    if type(field.analyzer) is CompositeAnalyzer:
         tokenizer, *filters = field.analyzer.items
     else:
         tokenizer, filters = field.analyzer, []
@@ -40,8 +40,9 @@ def word_rules(field: FieldType) -> WordRules | None:
     ):
         return None
     pattern = tokenizer.expression
-    if pattern == analysis.tokenizers.default_pattern:
-        pattern = _DEFAULT_WORDS
+    if pattern.pattern in _DEFAULT_PATTERNS:
+        # Without the group, which findall() would return in place of the word.
+        pattern = re.compile(pattern.pattern.replace(r"(\.?", r"(?:\."), pattern.flags)
 
     def term(word: str) -> str | None:
         for step in steps:
