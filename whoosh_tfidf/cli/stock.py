@@ -1,7 +1,7 @@
 """An index that stock Whoosh made, behind the few calls of `Collection` that the commands use."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from whoosh_tfidf.statistics.registry import release
 _CATEGORY = "category"
 _USUAL_IDS = ("id", "docno", "doc_id", "docid", "path", "url")
 _OPENING = 200  # Characters in the snippet of a text with no match.
+_PART = 2000
 # To Whoosh's parser, the mark at the end of a question is a wildcard.
 _QUESTION_MARK = re.compile(r"\?(?!\S)")
 
@@ -143,10 +144,23 @@ class StockIndex:
 def _snippet(hit: searching.Hit, texts: dict[str, str]) -> Snippet:
     longest_first = sorted(texts, key=lambda name: -len(texts[name]))
     for name in longest_first:
-        if found := hit.highlights(name, top=1):
-            return found
+        for part in _likely_parts(texts[name], hit.results.query_terms(fieldname=name)):
+            if found := hit.highlights(name, text=part, top=1):
+                return found
     text = texts[longest_first[0]] if texts else ""
     return Snippet.of(text[:_OPENING] + "…" * (len(text) > _OPENING), [])
+
+
+def _likely_parts(text: str, terms: Iterable[tuple[str, bytes]]) -> Iterator[str]:
+    """Whoosh analyses all that it is given, so a long text is first tried where a term shows."""
+    if len(text) > _PART:
+        stems = sorted(
+            (term.decode(errors="ignore") for _, term in terms), key=lambda s: (-len(s), s)
+        )
+        for stem in stems:
+            if found := re.search(rf"\b{re.escape(stem)}", text, re.IGNORECASE):
+                yield text[max(found.start() - _PART // 10, 0) :][:_PART]
+    yield text
 
 
 class _BestFragment(highlight.Formatter):
