@@ -150,7 +150,7 @@ def test_more_like_this_is_ranked_narrowed_and_sliced(ranked):
 
 @pytest.mark.parametrize("storage", ["file", "ram"])
 def test_updates_removals_and_rebuilds_show_at_once(folder, tmp_path, storage):
-    results = connect(PATH=str(tmp_path / "index"), STORAGE=storage, RANKING="max")
+    results = connect(PATH=tmp_path / "index", STORAGE=storage, RANKING="max")
     rebuild()
     index = connections["default"].get_unified_index().get_index(Recipe)
     assert scores(results.auto_query("bread")) == expected(MaxTfIdf(), "bread")

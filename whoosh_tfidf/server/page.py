@@ -5,7 +5,6 @@ address, even behind a proxy that hides its prefix.
 """
 
 from base64 import b64encode
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from html import escape
@@ -158,16 +157,7 @@ def _reasons(node: Explanation) -> str:
     if node.operation == "formula" and not any(part.details for part in node.details):
         inputs = ", ".join(f"{part.description} {_figure(part.value)}" for part in node.details)
         return f"<li>{text}<i>, {how} {escape(inputs)}</i></li>"
-    return f"<li>{text}<i>, {how}</i><ul>{''.join(map(_reasons, _parts(node)))}</ul></li>"
-
-
-def _parts(node: Explanation) -> Iterator[Explanation]:
-    """A sum within a sum of the same name says nothing new, so its parts move up."""
-    for part in node.details:
-        if part.operation == node.operation == "sum" and part.description == node.description:
-            yield from _parts(part)
-        else:
-            yield part
+    return f"<li>{text}<i>, {how}</i><ul>{''.join(map(_reasons, node.details))}</ul></li>"
 
 
 def _figure(value: float) -> str:
