@@ -48,6 +48,7 @@ class Corpus(NamedTuple):
 class Run(NamedTuple):
     documents: int
     seconds: float
+    cpu_seconds: float
     memory_mb: float
     disk_mb: float
     cache_mb: float
@@ -148,13 +149,14 @@ def _measure(engine: Engine, folder: Path, corpus: Corpus) -> Run:
 
     if engine in (bm25s, tantivy):
         __import__(engine.__name__)
-    started = time.perf_counter()
+    started, cpu_started = time.perf_counter(), time.process_time()
     engine(folder, corpus.language, documents())
     seconds = time.perf_counter() - started
     sizes = [(path.suffix, path.stat().st_size / 2**20) for path in folder.iterdir()]
     return Run(
         count,
         seconds,
+        time.process_time() - cpu_started,
         _peak_mb(),
         sum(size for _, size in sizes),
         sum(size for suffix, size in sizes if suffix == ".tfidf"),
@@ -196,12 +198,12 @@ def growth(corpus: Corpus, folder: Path, most: int) -> None:
             [
                 f"{one.documents:,}",
                 f"{one.seconds:.1f}",
-                f"{1e6 * one.seconds / one.documents:.0f}",
+                f"{1e6 * one.cpu_seconds / one.documents:.0f}",
                 *(f"{one.memory_mb:.0f}", f"{one.disk_mb:.0f}", one.segments),
                 f"{statistics.median(_small_commits(folder, corpus)):.1f}",
             ]
         )
-    header = ["Documents", "Seconds", "µs each", "Peak MB", "Disk MB", "Segments"]
+    header = ["Documents", "Seconds", "CPU µs each", "Peak MB", "Disk MB", "Segments"]
     print_table([*header, "One-document commit, ms"], rows)
 
 
