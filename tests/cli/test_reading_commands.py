@@ -1,4 +1,5 @@
 import math
+import sys
 from pathlib import Path
 
 import pytest
@@ -126,10 +127,13 @@ def test_check_rebuilds_what_it_reports(cli, site):
 def test_serve_passes_its_options_on_and_listens_on_loopback(cli, site, monkeypatch):
     calls = []
     monkeypatch.setattr(server, "run", lambda path, **options: calls.append((path, options)))
-    cli.out("serve", site, "--port", 9000, "--field", "author")
+    cli.out("serve", site, "--port", 9000, "--field", "author", "--base-url", "/docs/")
     [(path, options)] = calls
     assert (path, options["host"], options["port"]) == (site, "127.0.0.1", 9000)
     assert (options["fields"], options["cors_origins"]) == (["author"], [])
+    assert options["base_url"] == "/docs/"
+    monkeypatch.setattr(server, "run", lambda *_, **__: sys.exit(3))
+    assert "another --port" in cli.error("serve", site)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 def describe(error: Exception) -> str:
     from whoosh.index import LockError
 
+    from whoosh_tfidf.errors import UnknownDocumentError
+
     if isinstance(error, LockError):
         return "Another program is writing to this index. Try again when it has finished."
     if isinstance(error, MemoryError):
@@ -18,7 +20,9 @@ def describe(error: Exception) -> str:
         place = f"{error.filename}: " if error.filename else ""
         cure = " Free some space, and run it again." if error.errno == errno.ENOSPC else ""
         return f"{place}{error.strerror}.{cure}"
-    if isinstance(error, ModuleNotFoundError) or _is_a_refusal(error):
+    if isinstance(error, UnknownDocumentError):
+        return f"{error} Use an id as `search` shows it, and put quotes around several words."
+    if _is_a_refusal(error):
         return str(error)
     return (
         f"The index is damaged, or this is a bug ({type(error).__name__}: {str(error)[:200]}). "
@@ -29,5 +33,7 @@ def describe(error: Exception) -> str:
 
 def _is_a_refusal(error: Exception) -> bool:
     """Our ValueErrors are sentences for users. Those of numpy and pickle, on bad bytes, are not."""
+    if isinstance(error, ImportError):
+        return "pip install" in str(error)
     ours = type(error).__module__.startswith("whoosh_tfidf")
     return isinstance(error, ValueError) and (ours or str(error).endswith((".", "?")))

@@ -19,7 +19,11 @@ def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
     add("text", nargs="*", metavar="TEXT", help="the text, or - for standard input")
     add("--file", metavar="SOURCE", help="instead, each document of a file, a folder or -")
-    add("--method", metavar="NAME", help="markov for the method of Zhou, Yu and Guo (2015)")
+    add(
+        "--method",
+        metavar="NAME",
+        help="ridge (the default), or markov for that of Zhou, Yu and Guo (2015)",
+    )
     parser.add_limit("categories", default=5)
     parser.add_json()
     add_encoding(parser)

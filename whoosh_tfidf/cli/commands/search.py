@@ -16,7 +16,7 @@ whoosh-tfidf search site.index '"exact phrase" +needed -unwanted inst*'
 whoosh-tfidf search site.index logging --category howto --limit 3 --json
 whoosh-tfidf search whoosh.index "red wine" --field body --ranking max+markov
 """
-_FACETS_SHOWN = 6
+_FACETS_SHOWN = 4
 
 
 def add_arguments(parser: Parser) -> None:
