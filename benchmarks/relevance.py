@@ -18,9 +18,9 @@ from whoosh import analysis, fields, index, scoring
 import whoosh_tfidf as wt
 from benchmarks.harness import arguments, print_table, read_records
 
-# The defaults were chosen on the first five sets alone.
+# The defaults were chosen by the mean of the first five sets, with the others as a check.
 TUNED = ("cacm", "cranfield", "nfcorpus", "npl", "poquad-pl")
-HELD_OUT = ("cisi", "med", "cmrc2018-zh", "xquad-de")
+CHECKS = ("cisi", "med", "cmrc2018-zh", "xquad-de")
 PEERS = ("Whoosh TF_IDF", "Whoosh BM25F", "tantivy", "bm25s")
 RANKINGS: dict[str, dict[str, Any]] = {
     **{
@@ -131,7 +131,7 @@ def draw(scores: dict[str, dict[str, float]], path: Path) -> None:
     for shift, name, colour in ((0.2, "default", "#2a6fb0"), (-0.2, "default, expand", "#e08a2e")):
         gains = [scores[name][test] - scores["bm25s"][test] for test in names]
         right.barh([at + shift for at in range(len(names))], gains, 0.4, color=colour, label=name)
-    right.set_yticks(range(len(names)), [f"{n} (held out)" if n in HELD_OUT else n for n in names])
+    right.set_yticks(range(len(names)), [f"{n} (check)" if n in CHECKS else n for n in names])
     right.axvline(0, color="black", linewidth=0.8)
     right.set_title("nDCG@10 gained over bm25s")
     right.legend(frameon=False, loc="lower right")
@@ -149,7 +149,7 @@ def main() -> None:
     args.work.mkdir(parents=True, exist_ok=True)
     scores: dict[str, dict[str, float]] = defaultdict(dict)
     labelled = []
-    for name in (*TUNED, *HELD_OUT):
+    for name in (*TUNED, *CHECKS):
         test = TestSet.read(args.data / "retrieval" / name)
         with (
             tempfile.TemporaryDirectory(dir=args.work, ignore_cleanup_errors=True) as folder,
@@ -165,10 +165,10 @@ def main() -> None:
                 labelled.append([name, *(f"{score:.3f}" for score in row)])
 
     def cells(row: dict[str, float]) -> list[str]:
-        means = (fmean(row[name] for name in names) for names in (row, TUNED, HELD_OUT))
+        means = (fmean(row[name] for name in names) for names in (row, TUNED, CHECKS))
         return [f"{score:.3f}" for score in (*means, *row.values())]
 
-    header = ["nDCG@10", "mean", "tuned", "held out", *TUNED, *HELD_OUT]
+    header = ["nDCG@10", "mean", "tuned", "check", *TUNED, *CHECKS]
     print_table(header, ([label, *cells(row)] for label, row in scores.items()))
     print_table(["nDCG@10", *WITH_LABELS], labelled)
     draw(scores, args.chart)

@@ -20,12 +20,13 @@ class Snippet(str):
     @property
     def html(self) -> str:
         """Escaped, with each match in a <mark>."""
+        escape = html.escape if len(html.escape(self)) > len(self) else str
         pieces: list[str] = []
         done = 0
         for start, end in self.matches:
-            pieces += html.escape(self[done:start]), f"<mark>{html.escape(self[start:end])}</mark>"
+            pieces += escape(self[done:start]), f"<mark>{escape(self[start:end])}</mark>"
             done = end
-        return "".join(pieces) + html.escape(self[done:])
+        return "".join(pieces) + escape(self[done:])
 
 
 @dataclass(slots=True)

@@ -68,7 +68,7 @@ class Query:
         for run in list(self._runs)[:_MOST_RUNS]:
             self._add_run(run, SHORT_RUN_WEIGHT if len(words) <= _SHORT else RUN_WEIGHT)
         del self.chain[_LONGEST_CHAIN:]
-        if plain and len(words) > 1:
+        if plain and 1 < len(words) <= _LONGEST_CHAIN:
             if len(wanted) == 1 or only_stop_words:
                 self.leaders = plans.phrase(plans.text, terms)
             if ordered and len(words) <= _SHORT:
@@ -88,7 +88,7 @@ class Query:
         self.marks += [[keyword] for keyword in keywords]
         if len(keywords) < len(kept):
             self._note_unknown(clause, terms)
-        elif len(terms) > 1:
+        elif 1 < len(terms) <= _LONGEST_CHAIN:
             self._runs[tuple(terms)] = None
         return kept
 
