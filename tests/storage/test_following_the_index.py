@@ -151,6 +151,14 @@ def test_every_format_gives_true_counts_positions_and_boosts(format_):
         assert [divmod(place, 2**32) for place in places.tolist()] == [(0, 0), (0, 2), (1, 301)]
 
 
+def test_a_spelling_field_can_be_prepared():
+    body = fields.TEXT(analysis.StemmingAnalyzer(), spelling=True)
+    ix = index_of(["rendering tables", "tables"], fields=fields.Schema(body=body))
+    prepare(ix)
+    with open_searcher(ix) as searcher:
+        assert searcher.suggest("body", "renderng") == ["rendering"]
+
+
 def test_a_number_posted_twice_counts_once():
     ix = index_of([{"number": [5, 5, 6]}, {"number": 7}])
     with open_searcher(ix) as searcher:

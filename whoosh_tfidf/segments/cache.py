@@ -82,9 +82,10 @@ class SegmentCache:
             log.info("Keeping %s in memory, as it cannot be saved: %s", key, error)
         finally:
             # Our own draft, and those of builders that were killed.
-            for leftover in path.parent.glob(f"{path.name}.*.tmp"):
-                with suppress(OSError):
-                    leftover.unlink()
+            for leftover in path.parent.glob("*.tmp"):
+                if leftover.name.startswith(path.name):
+                    with suppress(OSError):
+                        leftover.unlink()
 
     def _keep(self, key: str, arrays: FieldArrays, writable: bool) -> FieldArrays:
         if writable:

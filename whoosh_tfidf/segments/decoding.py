@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from whoosh import formats
 from whoosh.codec.whoosh3 import W3TermInfo, W3TermsReader
+from whoosh.fields import SpellField
 from whoosh.reading import SegmentReader
 
 from whoosh_tfidf.segments.field_arrays import FieldArrays
@@ -37,7 +38,8 @@ Block = tuple[Sequence[int], Sequence[float] | float | None, Sequence[bytes] | b
 
 def decode_field(reader: SegmentReader, name: str) -> FieldArrays:
     format_ = reader.schema[name].format
-    decoder = _Decoder(format_)
+    # Whoosh fills a spelling field's postings with another field's values.
+    decoder = _Decoder(None if isinstance(reader.schema[name], SpellField) else format_)
     if format_ is not None and name in reader.indexed_field_names():
         native = isinstance(reader._terms, W3TermsReader)
         mapped = native and isinstance(reader._terms._postfile, MappedFile)
