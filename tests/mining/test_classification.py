@@ -24,6 +24,7 @@ def test_both_methods_equal_the_reference_in_pieces_of_any_size(make, collection
             patch.setattr(field, "_BATCH", 3)
             patch.setattr(pairs, "_SLAB", 3)
             patch.setattr(texts_module, "_TABLE_CELLS", 5)
+            patch.setattr(texts_module, "_SLAB", 3)
             patch.setattr(classification, "_CHARACTERS", 40)
         for method in ("ridge", "markov"):
             for text, ranked in zip(queries, site.classify_many(queries, method), strict=True):

@@ -43,10 +43,10 @@ class MarkovClassifier:
     def _cosine(self, texts: Texts, idfs: Floats) -> Floats:
         def table(piece: slice) -> Floats:
             terms = texts.terms.subset(piece)
-            cells = np.zeros((len(terms), self._width))
+            cells = np.zeros((self._width, len(terms)))
             for some, postings in self._corpus.field.batches(terms):
                 term, label, weights = self._class_weights(postings)
-                cells[some][term, label] = weights / self._norms[label]
+                cells[label, some.start + term] = weights / self._norms[label]
             return cells
 
         return texts.times(texts.tf * idfs[texts.columns], table, self._width)

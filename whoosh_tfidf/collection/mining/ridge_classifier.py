@@ -5,6 +5,7 @@ import numpy as np
 from whoosh_tfidf.collection.mining import ridge
 from whoosh_tfidf.collection.mining.corpus import Corpus
 from whoosh_tfidf.collection.mining.space import Space
+from whoosh_tfidf.collection.mining.sparse import Sparse
 from whoosh_tfidf.collection.mining.texts import Texts, divided
 from whoosh_tfidf.segments.ragged import NO_INTS, Floats, Ints, distinct, spread, starts_of
 
@@ -31,7 +32,7 @@ class RidgeClassifier:
             np.add.at(squares, label, means**2)
             if len(sample):
                 rows = np.where(weights > 0, self._rows.take(postings.docnums), -1)
-                blocks.append(ridge.Block(postings.owners, rows, weights))
+                blocks.append(Sparse(rows, postings.owners, weights))
         self._centroid_scales = divided(np.full(len(squares), _CENTROID_SHARE), np.sqrt(squares))
 
         targets = np.zeros((len(labels.names), len(sample)))
@@ -46,13 +47,13 @@ class RidgeClassifier:
 
         def table(piece: slice) -> Floats:
             terms = texts.terms.subset(piece)
-            cells = np.zeros((len(terms), len(labels.names)))
+            cells = np.zeros((len(labels.names), len(terms)))
             for some, postings, weights in space.documents(terms):
                 term, label, means = labels.class_means(postings, weights)
-                cells[some][term, label] = means * self._centroid_scales[label]
+                cells[label, some.start + term] = means * self._centroid_scales[label]
                 if self._coefficients.size:
-                    block = ridge.Block(postings.owners, self._rows.take(postings.docnums), weights)
-                    cells[some][block.terms] += block.by_term(self._coefficients).T
+                    block = Sparse(self._rows.take(postings.docnums), postings.owners, weights)
+                    cells[:, some.start + block.columns] += block.after(self._coefficients)
             return cells
 
         sums = texts.times(space.vectors(texts), table, len(labels.names))

@@ -1,15 +1,18 @@
 """Texts from outside the index, as arrays over the index's terms."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count, pairwise
+from collections.abc import Callable, Sequence
+from itertools import chain, count
 
 import numpy as np
 
 from whoosh_tfidf.collection.mining.corpus import Corpus
-from whoosh_tfidf.segments.ragged import Floats, Ints, run_heads, spread, starts_of
+from whoosh_tfidf.collection.mining.sparse import Sparse
+from whoosh_tfidf.segments.ragged import Floats, Ints, run_heads, slabs, spread, starts_of
 
 _TABLE_CELLS = 1 << 21  # Of terms by categories, held at a time.
+_SLAB = 1 << 16
 
 
 class Texts:
@@ -21,31 +24,32 @@ class Texts:
     def __init__(self, corpus: Corpus, texts: Sequence[str]) -> None:
         analyzer = corpus.analyzer
         words: dict[str, int] = defaultdict(count().__next__)
-        numbered = [_ints(map(words.__getitem__, analyzer.words(text))) for text in texts]
+        numbered, lengths = array("i"), []
+        for text in texts:
+            cut = analyzer.words(text)
+            numbered.fromlist(list(map(words.__getitem__, cut)))
+            lengths.append(len(cut))
         self.count = len(texts)
-        word = np.concatenate(numbered)
-        self._word_rows = np.arange(self.count).repeat(list(map(len, numbered)))
+        self._words, self._lengths = np.array(numbered, np.int32), np.array(lengths)
 
         # Each distinct word is analysed once. The parts of words follow all their own terms.
         parts = list(map(analyzer.parts, words))
         terms = chain(map(analyzer.term, words), chain.from_iterable(parts))
         stop_terms = analyzer.stop_terms
         wanted = [b"" if term in stop_terms else term.encode() for term in terms]
-        self.terms, columns = corpus.field.find_many(wanted)
-        self._word_columns = columns[word]
+        self.terms, self._columns = corpus.field.find_many(wanted)
+        self._part_counts = np.fromiter(map(len, parts), np.intp)
+        self._first_parts = len(words) + starts_of(self._part_counts)
 
-        keys = self._word_rows << 32 | self._word_columns
-        if len(wanted) > len(words):
-            sizes = _ints(map(len, parts))
-            of_parts = columns[len(words) + spread(starts_of(sizes)[word], sizes[word])]
-            keys = np.concatenate([keys, self._word_rows.repeat(sizes[word]) << 32 | of_parts])
-        keys, tf = tally(keys[keys >= 0])  # A column of -1 makes its key -1.
+        starts = starts_of(lengths)
+        tallies = [self._count(*rows, starts) for rows in slabs(starts, _SLAB)]
+        keys, tf = map(np.concatenate, zip(*tallies, strict=True))
         self.rows, self.columns = keys >> 32, keys & 0xFFFFFFFF
         self.tf: Floats = tf.astype(np.float64)
 
     def pairs(self) -> tuple[Ints, Ints, Ints]:
         """Wherever one term directly follows another: the row, and the two columns."""
-        rows, columns = self._word_rows, self._word_columns
+        rows, columns = np.arange(self.count).repeat(self._lengths), self._columns[self._words]
         at = ((rows[:-1] == rows[1:]) & (columns[:-1] >= 0) & (columns[1:] >= 0)).nonzero()[0]
         return rows[at], columns[at], columns[at + 1]
 
@@ -54,18 +58,28 @@ class Texts:
         return divided(weights, np.sqrt(np.bincount(self.rows, weights**2))[self.rows])
 
     def times(self, weights: Floats, table: Callable[[slice], Floats], width: int) -> Floats:
-        """The texts' vectors times a table with a row for each term, asked for piece by piece."""
+        """The texts' vectors times a table with a column for each term, made piece by piece."""
         product = np.zeros((self.count, width))
         step = max(1, _TABLE_CELLS // width)
         for first in range(0, len(self.terms), step):
             piece = table(slice(first, first + step))
             inside = ((self.columns >= first) & (self.columns < first + step)).nonzero()[0]
-            columns, values = self.columns[inside] - first, weights[inside]
-            bounds = self.rows[inside].searchsorted(np.arange(self.count + 1)).tolist()
-            for row, (start, stop) in enumerate(pairwise(bounds)):
-                if start < stop:
-                    product[row] += values[start:stop].dot(piece.take(columns[start:stop], 0))
+            for start in range(0, len(inside), _SLAB):
+                some = inside[start : start + _SLAB]
+                vectors = Sparse(self.columns[some] - first, self.rows[some], weights[some])
+                product[vectors.columns] += vectors.after(piece).T
         return product
+
+    def _count(self, first: int, stop: int, starts: Ints) -> tuple[Ints, Ints]:
+        """For some rows, each row << 32 | column that occurs, and how often."""
+        words = self._words[starts[first] : starts[stop]].astype(np.intp)
+        rows = np.arange(first, stop).repeat(self._lengths[first:stop]) << 32
+        keys = rows | self._columns[words]
+        if self._part_counts.any():
+            counts = self._part_counts[words]
+            parts = self._columns[spread(self._first_parts[words], counts)]
+            keys = np.concatenate([keys, rows.repeat(counts) | parts])
+        return tally(keys[keys >= 0])  # A column of -1 makes its key -1.
 
 
 def divided(values: Floats, divisors: Floats) -> Floats:
@@ -78,7 +92,3 @@ def tally(keys: Ints) -> tuple[Ints, Ints]:
     keys = np.sort(keys)
     heads = run_heads(keys).nonzero()[0]
     return keys[heads], np.diff(heads, append=len(keys))
-
-
-def _ints(values: Iterable[int]) -> Ints:
-    return np.fromiter(values, np.int64)
