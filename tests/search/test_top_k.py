@@ -11,12 +11,15 @@ from whoosh_tfidf.search import top_k
 from whoosh_tfidf.weighting.matches import Matches
 
 FREE, DEAR = 0.0, 1e12
-# Costs that force each choice: (how many terms are long, whether they are sketched).
+# The costs that force each way.
 COSTS = {
-    (2, True): {"_ADD_A_POSTING": DEAR, "_LOOK_UP_A_POSTING": DEAR / 300, "_SKETCH_A_TERM": FREE},
-    (1, True): {"_ADD_A_POSTING": DEAR, "_LOOK_UP_A_POSTING": DEAR / 3, "_SKETCH_A_TERM": FREE},
-    (1, False): {"_ADD_A_POSTING": DEAR, "_SKETCH_A_TERM": DEAR * DEAR},
-    (0, False): {"_ADD_A_POSTING": FREE},
+    "_sketch": {
+        "_ADD_A_POSTING": DEAR,
+        "_LOOK_UP_A_POSTING": DEAR,
+        "_START_A_SKETCH": -DEAR * DEAR,
+    },
+    "_look_up_longest": {"_ADD_A_POSTING": DEAR, "_START_A_SKETCH": DEAR * DEAR},
+    "_add_all": {"_ADD_A_POSTING": FREE},
 }
 
 
@@ -35,15 +38,13 @@ def random_term(rng, size):
 def test_every_way_gives_the_exact_top(way, monkeypatch):
     for name, cost in COSTS[way].items():
         monkeypatch.setattr(top_k, name, cost)
-    choose, chosen = top_k._choose_long_terms, []
-    monkeypatch.setattr(
-        top_k, "_choose_long_terms", lambda *a: chosen.append(choose(*a)) or chosen[-1]
-    )
-    rng = random.Random(str(way))
+    real, answers = getattr(top_k, way), []
+    monkeypatch.setattr(top_k, way, lambda *args: answers.append(real(*args)) or answers[-1])
+    rng = random.Random(way)
     for size in (1023, 1024, 3001):
         vocabulary = [random_term(rng, size) for _ in range(30)]
         for _ in range(60):
-            terms = rng.choices(vocabulary, k=rng.choice([1, 2, 2, 3, 5, 9]))
+            terms = rng.choices(vocabulary, k=rng.choice([1, 2, 2, 3, 5, 9, 20]))
             terms[0] = terms[0].times(rng.choice([1, 1, 1, 2.5]))
             sums = Counter()
             for term in sorted(terms, key=len):
@@ -53,4 +54,4 @@ def test_every_way_gives_the_exact_top(way, monkeypatch):
             expected = ranked(sums)[:limit]
             assert top.docnums.tolist() == [docnum for docnum, _ in expected]
             assert top.scores.tolist() == pytest.approx([score for _, score in expected], rel=1e-12)
-    assert chosen.count(way) > 10
+    assert sum(answer is not None for answer in answers) > 30

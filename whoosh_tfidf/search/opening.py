@@ -10,8 +10,8 @@ from whoosh.index import FileIndex
 
 from whoosh_tfidf.reranking import Reranker
 from whoosh_tfidf.search.searcher import RankingSearcher
-from whoosh_tfidf.search.sketch import prepare_rows
 from whoosh_tfidf.search.term_scores import TermScores
+from whoosh_tfidf.search.top_k import prepare_terms
 from whoosh_tfidf.statistics.memory import PER_TERM
 from whoosh_tfidf.statistics.registry import open_reader
 from whoosh_tfidf.weighting import MaxTfIdf, Weighting
@@ -87,7 +87,7 @@ def _weigh_common_terms(scores: TermScores, room: int) -> int:
     costs = (counts[common] * _BYTES_A_POSTING + _BYTES_A_TERM).cumsum()
     # The commonest last, since the oldest entries are evicted first.
     terms = reversed(field.vocabulary.subset(common[costs <= room]).tolist())
-    prepare_rows([scores.table[term] for term in terms], field.index.size)
+    prepare_terms([scores.table[term] for term in terms], field.index.size)
     return int(costs[costs <= room].max(initial=0))
 
 

@@ -1,7 +1,7 @@
-"""Narrows a search to a few documents by adding its commonest terms as rows of bytes.
+"""Narrows a search to a few documents by adding scores that are rounded down to a byte.
 
-A row holds a term's score in every document, rounded down to a level. Adding two rows takes a few
-microseconds for 100,000 documents, and each row is off by less than one level.
+A common term is kept as a row with a byte for every document. Adding two rows takes a few
+microseconds for 100,000 documents, and each term is short by less than one level.
 """
 
 import math
@@ -15,112 +15,114 @@ from whoosh_tfidf.weighting.matches import Matches, kth_best
 
 Row = NDArray[np.uint8]
 
-_DENSE = 48  # A term is worth a row if it is in more than one in this many documents.
+DENSE = 48  # A term is worth a row if it is in more than one in this many documents.
+_ROUNDING = 0.001  # Levels. Far more than floats and ties can shift an estimate.
 _FOLD, _SECOND_FOLD = 16, 8
-_LOW_BITS, _ONE = np.array(31, np.uint32), np.array(1, np.uint32)
-
-
-def is_dense(term: Matches, size: int) -> bool:
-    return term.is_cached and term.length * _DENSE > size
 
 
 def contenders(
-    partial: Matches,
-    repeats: int,
-    dense: Sequence[Matches],
-    alone: Matches | None,
-    limit: int,
-    size: int,
-) -> Ints:
-    """At least the best `limit` documents, some of them several times.
+    sparse: Matches, terms: Sequence[Matches], dense: Sequence[Matches], limit: int, size: int
+) -> Matches | None:
+    """At least the best `limit` documents, with their sums over `sparse`; None if it cannot tell.
 
-    `partial` has the sums of the other terms, with each document up to `repeats` times. `alone`
-    has the best documents of the dense term, if there is only one.
+    `terms` are all the terms, and `sparse` joins the postings of those that are not `dense`.
     """
-    scale = _scale([term.bound for term in dense])
-    levels = _row(dense[0], scale, size)
-    if len(dense) > 1:
-        levels = levels + _row(dense[1], scale, size)
-        for term in dense[2:]:
-            levels += _row(term, scale, size)
-    # In levels. A whole score is at least its estimate, and less than `error` above it.
-    estimates = partial.scores * scale
-    estimates += levels.take(partial.docnums)
-    error = len(dense) + 0.001
-    reached = kth_best(estimates, limit * repeats) if len(estimates) > limit * repeats else 0.0
+    scale = _scale(max([term.bound for term in dense]))
+    # Rows are finer than the sum of all terms can be.
+    divisor = int(sum([term.bound for term in terms]) * scale / 255) + 1
+    if divisor > 255:
+        return None
+    levels, error = _sum_of_rows(dense, scale, divisor, size)
+    if sparse.length:
+        np.add.at(levels, sparse.docnums, (sparse.scores * (scale / divisor)).astype(np.uint8))
+        error += len(terms) - len(dense)
 
-    if alone is not None:
-        others = alone.docnums
-    else:
-        # Folding the row onto itself leaves the best level of each lane of documents.
-        peaks = np.maximum.reduce(levels.reshape(_FOLD, -1))
-        coarse = np.maximum.reduce(peaks.reshape(_SECOND_FOLD, -1))
-        if len(coarse) > limit and coarse[coarse.argmax()] > reached:
-            reached = max(reached, kth_best(coarse.astype(np.int32), limit))
-        others = _reaching(levels, peaks, reached - error, dense, size)
-    return np.concatenate((partial.docnums[estimates >= reached - error], others))
+    # Folding the row onto itself leaves the best level in each lane of documents. Those are of
+    # different documents, so `limit` documents reach the `limit`-th best of them.
+    peaks = np.maximum.reduce(levels.reshape(_FOLD, -1))
+    few = len(peaks) < 4 * _SECOND_FOLD * limit
+    coarse = peaks if few else np.maximum.reduce(peaks.reshape(_SECOND_FOLD, -1))
+    if len(coarse) < limit:
+        return None
+    needed = math.ceil(kth_best(coarse.astype(np.int32), limit) - error - _ROUNDING)
+    if needed < 1:  # Then a level of 0 may hide a winner.
+        return None
+    level = np.array(needed, np.uint8)
+    lanes = (peaks >= level).nonzero()[0]
+    docnums = (np.arange(0, len(levels), len(peaks))[:, None] + lanes).ravel()
+    docnums = docnums[levels.take(docnums) >= level]
+
+    if not len(held := (levels.take(sparse.docnums) >= level).nonzero()[0]):
+        return Matches(docnums, np.zeros(len(docnums)))
+    owners = docnums.searchsorted(sparse.docnums[held])
+    sums = np.bincount(owners, sparse.scores[held], len(docnums))
+    return Matches(docnums, sums)  # type: ignore[arg-type]
 
 
 def add_exactly(scores: Floats, docnums: Ints, dense: Sequence[Matches], size: int) -> None:
     """Add the terms' true scores. A directory finds them without a search's cache misses."""
-    words = docnums >> 5
-    entries = np.array([_directory(term, size).take(words) for term in dense])
-    # What is left of an entry's bits starts with the document's own.
-    later = entries.astype(np.uint32) >> (docnums.astype(np.uint32) & _LOW_BITS)
-    places = (entries >> 32) - np.bitwise_count(later)
-    present = (later & _ONE).astype(np.float64)
+    words, bits = docnums >> _FIVE, _bit_tables.take(docnums & _LOW_BITS, axis=1)
+    entries = np.array([term.view(_directory, size).take(words) for term in dense])
+    places = (entries >> _HALF) - np.bitwise_count(entries & bits[0])
+    present = (entries & bits[1]).astype(np.bool_)
     for at, term in enumerate(dense):
-        scores += term.scores.take(places[at], mode="clip") * present[at]
+        np.add(scores, term.scores.take(places[at], mode="clip"), scores, where=present[at])
 
 
-def prepare_rows(terms: Sequence[Matches], size: int) -> None:
+_FIVE, _LOW_BITS, _HALF = np.array(5), np.array(31), np.array(32)
+# For each of an entry's 32 documents: its bit and all later ones; its bit alone.
+_bit_tables = np.array([(1 << 32) - (1 << np.arange(32)), 1 << np.arange(32)])
+
+
+def prepare_rows(dense: Sequence[Matches], size: int) -> None:
     """Make the rows that most queries on these terms will ask for."""
-    dense = [term for term in terms if is_dense(term, size) and 1e-200 < term.bound < math.inf]
-    if dense:
-        scale = _scale([sorted(term.bound for term in dense)[len(dense) // 2]])
-        for term in dense:
-            if term.bound * scale < 256:
-                _row(term, scale, size)
-            _directory(term, size)
+    scale = _scale(sorted(term.bound for term in dense)[len(dense) // 2])
+    for term in dense:
+        if term.bound * scale < 256:
+            term.view(_row, scale, size)
+        term.view(_directory, size)
 
 
-def _reaching(levels: Row, peaks: Row, needed: float, dense: Sequence[Matches], size: int) -> Ints:
-    if needed <= 0:  # Then a level of 0 may hide a match.
-        return Matches.joined(dense).sums(size).docnums
-    if needed > 255:
-        return dense[0].docnums[:0]
-    level = np.uint8(math.ceil(needed))
-    lanes = (peaks >= level).nonzero()[0]
-    if not len(lanes):
-        return lanes
-    docnums = (np.arange(0, len(levels), len(peaks))[:, None] + lanes).ravel()
-    return docnums[levels.take(docnums) >= level]
+def _sum_of_rows(
+    dense: Sequence[Matches], scale: float, divisor: int, size: int
+) -> tuple[Row, float]:
+    """The rows' sum over `divisor`, and the most levels by which that is short."""
+    sums: list[Row] = []
+    room, shared = -1.0, True
+    for term in dense:
+        row, height = term.view(_row, scale, size), term.bound * scale
+        if height > room:  # A byte could overflow, so start another sum.
+            sums.append(row)
+            room, shared = 255 - height, True
+        else:
+            sums[-1] = np.add(sums[-1], row, None if shared else sums[-1])
+            room, shared = room - height, False
+    if divisor == 1 and len(sums) == 1:
+        return sums[0].copy() if shared else sums[0], len(dense)
+    by = np.array(divisor, np.uint8)
+    levels = sums[0] // by
+    for other in sums[1:]:
+        levels += other // by
+    return levels, len(dense) / divisor + len(sums) * (divisor - 1) / divisor
 
 
-def _scale(bounds: list[float]) -> float:
-    """Levels to a unit of score, such that their sum fits a byte.
+def _scale(bound: float) -> float:
+    """Levels to a unit of score, with room in a byte for four terms.
 
-    A power of two scales without rounding. Room for four terms lets most queries share rows.
+    As a power of two it scales without rounding, and is the same for most queries.
     """
-    return 2.0 ** math.floor(math.log2(255 / max(sum(bounds), 4 * max(bounds))))
+    return 2.0 ** math.floor(math.log2(255 / 4 / bound))
 
 
 def _row(term: Matches, scale: float, size: int) -> Row:
-    def build() -> Row:
-        row = np.zeros(size + -size % (_FOLD * _SECOND_FOLD), np.uint8)
-        row[term.docnums] = (term.scores * scale).astype(np.uint8)
-        return row
-
-    return term.view(("row", scale), build)
+    row = np.zeros(size + -size % (_FOLD * _SECOND_FOLD), np.uint8)
+    row[term.docnums] = (term.scores * scale).astype(np.uint8)
+    return row
 
 
 def _directory(term: Matches, size: int) -> NDArray[np.int64]:
     """For each 32 documents: the term's postings up to their end << 32 | a bit for each holder."""
-
-    def build() -> NDArray[np.int64]:
-        holders = np.zeros(size + -size % 32, np.bool_)
-        holders[term.docnums] = True
-        bits = np.packbits(holders, bitorder="little").view("<u4")
-        return np.bitwise_count(bits).cumsum(dtype=np.int64) << 32 | bits
-
-    return term.view("directory", build)
+    holders = np.zeros(size + -size % 32, np.bool_)
+    holders[term.docnums] = True
+    bits = np.packbits(holders, bitorder="little").view("<u4")
+    return np.bitwise_count(bits).cumsum(dtype=np.int64) << 32 | bits

@@ -39,14 +39,16 @@ class Matches:
             return NO_MATCHES
         negative = signed and scores[scores.argmin()] < 0
         term = cls(docnums, scores, math.inf if negative else scores.item(scores.argmax()))
-        if len(docnums) > _LONG_TERM:
+        if len(docnums) > _LONG_TERM and 1e-200 < term.bound < math.inf:
             term.is_cached, term._views = True, Memo(PER_TERM)
         return term
 
-    def view(self, key: Hashable, compute: Callable[[], V]) -> V:
-        """Another form of a cached term, kept with it."""
-        known = self._views.get(key)
-        return self._views.of(key, compute) if known is None else known
+    def view(self, make: Callable[..., V], *arguments: Hashable) -> V:
+        """`make(self, *arguments)` for a cached term, kept with it."""
+        known = self._views.get((make, arguments))
+        if known is None:
+            known = self._views.of((make, arguments), lambda: make(self, *arguments))
+        return known
 
     @classmethod
     def constant(cls, docnums: Ints, score: float) -> Matches:
