@@ -129,6 +129,7 @@ def test_no_query_text_raises(make):
         "python -venv- tools",
         "python-venv",
         "how does python -venv work?",
+        "what is python -m?",
         'what is a "python venv manager"?',
         'a 5" python and a 7" venv',
         "note: python",
@@ -140,6 +141,24 @@ def test_no_query_text_raises(make):
 )
 def test_ordinary_punctuation_loses_no_hits(make, text):
     assert "0" in ids(make("python 1 m venv", "other").search(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "how do I install python -windows?",
+        "how do I install python -windows -mac.",
+        "-windows how do I install python?",
+        'how do I -"on windows" install python?',
+        '"install python on linux"?',
+        '"install python on linux".',
+        "「install python on linux」",
+        "title：linux",
+    ],
+)
+def test_operators_hold_beside_a_full_stop_and_in_chinese_punctuation(make, text):
+    linux = {"title": "Linux", "text": "install python on linux"}
+    assert ids(make(linux, "install python on windows, not linux").search(text)) == ["0"]
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ MAX_QUERY_WORDS = 2_000
 MAX_OPERATORS = 128
 MAX_PREFIXES = 16
 
-_QUOTES = '"“”„«»'
+_QUOTES = '"“”„«»＂「」『』'
 _CLAUSE = re.compile(
     rf"""
-    (?: (?<!\S) (?P<sign>[+-])? (?P<title>(?i:title):(?=\S))? )?
+    (?: (?<!\S) (?P<sign>[+-])? (?P<title>(?i:title)[:：](?=\S))? )?
     (?: (?<![0-9]) [{_QUOTES}] (?P<phrase>[^{_QUOTES}]*+) [{_QUOTES}]  # After a digit it is inches.
       | (?P<run>[^\s{_QUOTES}]++) )
     """,
@@ -52,18 +52,26 @@ def check_query(text: object) -> None:
 
 
 def parse(text: str, analyzer: Analyzer) -> list[Clause]:
-    """In a whole sentence, a dash excludes nothing and a phrase is only a "quotation"."""
+    """Amid a sentence, a dash before a word excludes nothing and a phrase is only a "quotation"."""
     check_query(text)
-    sentence = text.rstrip().endswith(("?", ".", "？", "。")) and (
-        len(analyzer.words(text)) >= _SENTENCE_WORDS
+    found = [
+        (match, words)
+        for match in _CLAUSE.finditer(text)
+        if (words := analyzer.words(match["phrase"] or match["run"] or ""))
+    ]
+    prose = [match.start() for match, _ in found if match["run"] and not match["sign"]]
+    sentence = (
+        bool(prose)
+        and text.rstrip().endswith(("?", ".", "？", "。"))
+        and sum(len(words) for _, words in found) >= _SENTENCE_WORDS
     )
     clauses = []
-    for match in _CLAUSE.finditer(text):
+    for match, words in found:
         sign, title, phrase, run = match.groups("")
-        if not (words := analyzer.words(phrase or run)):
-            continue
-        if sign == "-" and (sentence or not (phrase or title or _SIGNED.fullmatch(run))):
-            sign = ""
+        if sign == "-" and not (phrase or title):
+            amid = sentence and prose[0] < match.start() < prose[-1]
+            if amid or not _SIGNED.fullmatch(run.rstrip(".,;?？。")):
+                sign = ""
         if sign == "+" and sentence and run[:1].isdigit():
             sign = ""
         clause = Clause(words, match.start("phrase" if phrase else "run"), sign, bool(title))
