@@ -108,3 +108,18 @@ def test_a_held_lock_stops_writing_and_not_reading(cli, site, monkeypatch):
     with Collection.open(site) as collection, collection.batch():
         assert "Another program is writing" in cli.error("index", site, "docs")
         assert cli.json("info", site)["documents"] == 4
+
+
+def test_info_lists_the_sources_while_another_writer_holds_the_lock(cli, site):
+    with Collection.open(site) as collection, collection.batch():
+        assert [source["path"] for source in cli.json("info", site)["sources"]] == ["docs"]
+
+
+@pytest.mark.parametrize("manifest", [{"last_row": 3}, [3]])
+def test_a_programs_own_manifest_is_no_fault_and_is_never_replaced(cli, manifest):
+    with Collection.create("own") as collection:
+        with collection.batch() as batch:
+            batch.manifest = manifest
+        assert cli.json("info", "own")["sources"] == []
+        assert "its own manifest" in cli.error("index", "own", "docs")
+        assert collection.manifest() == manifest

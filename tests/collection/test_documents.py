@@ -109,6 +109,20 @@ def test_the_manifest_is_committed_with_its_batch_or_not_at_all(make):
     assert len(list(collection.path.glob("manifest*"))) == 1
 
 
+def test_the_manifest_is_read_without_the_lock_even_as_a_commit_replaces_it(make, monkeypatch):
+    collection = make()
+    assert collection.manifest() is None
+    with collection.batch() as batch:
+        batch.manifest = 1
+    with collection.batch() as batch:
+        batch.manifest = 2
+        assert collection.manifest() == 1
+
+    names = iter(["manifest-replaced.json", collection.index.schema.manifest])
+    monkeypatch.setattr("whoosh_tfidf.collection.manifests.manifest_name", lambda _: next(names))
+    assert collection.manifest() == 2
+
+
 def test_a_batch_that_changes_nothing_commits_nothing(make):
     collection = make("x")
     generation = collection.index.latest_generation()

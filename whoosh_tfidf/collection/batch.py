@@ -12,6 +12,7 @@ from whoosh.index import FileIndex
 
 from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.collection.documents import id_of, id_term, to_fields
+from whoosh_tfidf.collection.manifests import MANIFEST_FILES, manifest_name, stored_manifest
 from whoosh_tfidf.collection.schema import ID
 from whoosh_tfidf.errors import DocumentError, LimitError
 from whoosh_tfidf.segments.encoding.compound import durable_file
@@ -24,13 +25,11 @@ class Batch:
     """Holds the write lock. Leaving its `with` block commits, unless by an exception."""
 
     def __init__(self, ix: FileIndex, analyzer: Analyzer, timeout: float) -> None:
-        self._storage, self._analyzer = ix.storage, analyzer
-        self._folder = Path(ix.storage.folder)
+        self._index, self._analyzer = ix, analyzer
         self._writer = bulk_writer(ix, timeout=timeout)
         self._offered = 0
         self._changed = False
-        # The manifest is a file that searches never read. The commit names it, in its schema.
-        self._manifest_name: str | None = getattr(self._writer.schema, "manifest", None)
+        self._manifest_name = manifest_name(self._writer.schema)
         self._new_manifest: bytes | None = None
 
     def add(self, document: Any) -> None:
@@ -80,16 +79,17 @@ class Batch:
             self._writer.cancel()
 
     def _commit(self) -> None:
-        older = [path.name for path in self._folder.glob("manifest-*.json")]
+        storage = self._index.storage
+        older = [path.name for path in Path(storage.folder).glob(MANIFEST_FILES)]
         name = self._manifest_name
         if self._new_manifest:
-            name = self._writer.schema.manifest = f"manifest-{os.urandom(8).hex()}.json"
-            with durable_file(self._storage, name) as file:
+            name = self._writer.schema.manifest = MANIFEST_FILES.replace("*", os.urandom(8).hex())
+            with durable_file(storage, name) as file:
                 file.write(self._new_manifest)
         self._writer.commit()
         for leftover in set(older) - {name}:
             with suppress(OSError):  # The next commit tries again.
-                self._storage.delete_file(leftover)
+                storage.delete_file(leftover)
 
     def _stored_manifest(self) -> bytes:
-        return (self._folder / self._manifest_name).read_bytes() if self._manifest_name else b"null"
+        return stored_manifest(self._index, self._manifest_name)

@@ -14,6 +14,7 @@ from whoosh_tfidf.collection import folder
 from whoosh_tfidf.collection.batch import Batch
 from whoosh_tfidf.collection.documents import categories_of
 from whoosh_tfidf.collection.facets import category_counts
+from whoosh_tfidf.collection.manifests import latest_manifest
 from whoosh_tfidf.collection.page import Hit, Page
 from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
 from whoosh_tfidf.collection.retrieval import Retrieval
@@ -79,6 +80,10 @@ class Collection:
     def batch(self, timeout: float = 30) -> Batch:
         """One atomic commit, as a `with` block. It waits `timeout` seconds for another writer."""
         return Batch(self.index, analyzer(self.language), timeout)
+
+    def manifest(self) -> Any:
+        """The `batch.manifest` of the latest commit. It waits for no writer."""
+        return latest_manifest(self.index)
 
     def add(self, documents: Iterable[Mapping[str, Any]]) -> int:
         """Add all of the documents or none, each in place of any with its id, and count them."""

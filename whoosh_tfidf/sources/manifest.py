@@ -38,13 +38,21 @@ def dump(sources: dict[Path, SourceEntry], index: Path) -> dict[str, Any]:
     return {"version": _VERSION, "index": str(index), "sources": entries}
 
 
-def load(
-    manifest: dict[str, Any] | None, index: Path, named: Sequence[Path]
-) -> dict[Path, SourceEntry]:
+def records_sources(manifest: Any) -> bool:
+    """A program may keep a value of its own in the manifest's place."""
+    return isinstance(manifest, dict) and {"version", "index", "sources"} <= manifest.keys()
+
+
+def load(manifest: Any, index: Path, named: Sequence[Path]) -> dict[Path, SourceEntry]:
     """The recorded sources, each under the path that it has today."""
     if not manifest:
         return {}
-    if manifest.get("version") != _VERSION:
+    if not records_sources(manifest):
+        raise SourceError(
+            "A program keeps its own manifest in this index, which a record of sources would "
+            "replace. Add the documents through that program, or give a new folder for the index."
+        )
+    if manifest["version"] != _VERSION:
         raise SourceError("A newer whoosh-tfidf recorded this index's sources. Upgrade to add any.")
     recorded = {Path(path): entry for path, entry in manifest["sources"].items()}
     if (old_index := Path(manifest["index"])) == index:

@@ -19,6 +19,7 @@ from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.collection.batch import Batch
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.collection.folder import is_collection
+from whoosh_tfidf.collection.manifests import MANIFEST_FILES
 from whoosh_tfidf.sources import FORMATS, BadRecord, Outcome, ReadOptions, SourceError, Update
 
 EXAMPLES = """
@@ -31,7 +32,7 @@ whoosh-tfidf index site.index --forget faq.csv
 _COLUMNS = ("id", "title", "category", "url")
 _SKIPS_SHOWN = 50
 _PATIENCE = 30
-_OWN_FILES = ("collection.*", "manifest-*.json", "_MAIN_*", "MAIN_*")
+_OWN_FILES = ("collection.*", MANIFEST_FILES, "_MAIN_*", "MAIN_*")
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,11 +1,8 @@
 """Describe an index, and check its caches."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
-
-from whoosh.index import LockError
 
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
@@ -15,7 +12,7 @@ from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.collection.schema import CATEGORY
 from whoosh_tfidf.segments.checking import Finding, check_caches
 from whoosh_tfidf.sources.listing import shown
-from whoosh_tfidf.sources.manifest import load
+from whoosh_tfidf.sources.manifest import load, records_sources
 
 EXAMPLES = """
 whoosh-tfidf info site.index
@@ -40,9 +37,7 @@ def run(arguments: Arguments) -> None:
         findings = check_caches(index.index, labels) if arguments.check else []
         facts = index.info()
         if isinstance(index, Collection):
-            # The manifest is read under the write lock, which is not always to be had.
-            with suppress(LockError, OSError), index.batch(timeout=0) as batch:
-                facts["sources"] = _sources(batch.manifest, index.path)
+            facts["sources"] = _sources(index.manifest(), index.path)
     if arguments.json:
         check = {"check": [asdict(finding) for finding in findings]} if arguments.check else {}
         terminal.say_json(facts | check)
@@ -58,7 +53,7 @@ def run(arguments: Arguments) -> None:
 
 
 def _sources(manifest: Any, index: Path) -> list[dict[str, Any]]:
-    recorded = load(manifest, index.resolve(), ())
+    recorded = load(manifest, index.resolve(), ()) if records_sources(manifest) else {}
     return [
         {
             "path": shown(path),
