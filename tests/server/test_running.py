@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from starlette.applications import Starlette
 from starlette.routing import Mount
@@ -23,7 +23,7 @@ from whoosh_tfidf.statistics.index import IndexStatistics
 
 
 def client_for(address):
-    return httpx.Client(base_url=address, trust_env=False, verify=False, timeout=20)
+    return httpx2.Client(base_url=address, trust_env=False, verify=False, timeout=20)
 
 
 def status_for(app, host, server="http://127.0.0.1:8000"):
@@ -128,7 +128,7 @@ def test_run_serves_with_workers(collection):
     try:
         client, response = client_for(f"http://127.0.0.1:{port}"), None
         for _ in range(600):
-            with suppress(httpx.ConnectError):
+            with suppress(httpx2.ConnectError):
                 response = client.get("/api/search?q=sort")
             if response or server.poll() is not None:
                 break

@@ -31,7 +31,7 @@ def add_arguments(parser: Parser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="a host name under which a proxy forwards requests; repeatable",
+        help="a further name to answer to on loopback, as from your hosts file; repeatable",
     )
     add(
         "--cors-origin",
