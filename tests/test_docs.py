@@ -1,14 +1,31 @@
 """The examples in the README and the docs run, and their links lead somewhere."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from whoosh_tfidf import cli
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXISTING_INDEX = """
+from whoosh import fields, index, query
+ix, query = index.create_in(".", fields.Schema(body=fields.TEXT)), query.Term("body", "word")
+with ix.writer() as writer:
+    writer.add_document(body="word")
+"""
+USERS_FILES = {
+    "docs/haus.md": "# Häuser\n\nEin Haus am See.",
+    "faq.csv": "title;text\nPreise;Alles ist teuer.\n",
+    "public_html/index.html": "<title>Home</title><p>Welcome.",
+    "corpus.jsonl": '{"_id": "a", "text": "bread"}\n{"_id": "b", "text": "music"}\n',
+    "queries.jsonl": '{"_id": "1", "text": "bread"}\n',
+    "qrels.tsv": "query-id\tcorpus-id\tscore\n1\ta\t1\n",
+}
 
 
 def blocks(page, language):
@@ -17,15 +34,39 @@ def blocks(page, language):
     )
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES[1:] if blocks(p, "python")], ids=lambda p: p.name
-)
+def pages_with(language):
+    found = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", found, ids=lambda page: page.name)
+
+
+@pages_with("python")
 def test_a_pages_python_examples_run_in_order(page, tmp_path):
-    (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    given = EXISTING_INDEX if page.name == "README.md" else ""
+    (tmp_path / "example.py").write_text("\n".join([given, *blocks(page, "python")]), "utf-8")
     run = subprocess.run(
         [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True
     )
     assert run.returncode == 0, run.stderr
+
+
+@pages_with("sh")
+def test_a_pages_commands_run_in_order(page, tmp_path, monkeypatch):
+    """Installing has tests of its own, and a server is only set up."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("uvicorn.Server.run", lambda *args, **kwargs: None)
+    for name, text in USERS_FILES.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "whoosh-tfidf":
+            assert cli.run(arguments) == 0, line
+        elif program == "make":
+            assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text("utf-8")
+        elif program == "python":
+            assert (ROOT / arguments[1].replace(".", "/")).with_suffix(".py").exists()
+        else:
+            assert program == "pip"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
