@@ -123,7 +123,7 @@ def test_chinese_without_its_extra_gives_the_install_command():
         "import sys; sys.modules['rjieba'] = None\n"
         "from whoosh_tfidf.analysis import analyzer; analyzer('zh')"
     )
-    assert 'pip install "whoosh-tfidf[zh]"' in done.stderr
+    assert 'pip install ".[zh]"' in done.stderr
 
 
 def test_no_stemmer_or_dictionary_loads_before_it_is_used():

@@ -121,6 +121,20 @@ def test_text_is_cut_where_a_reader_would_cut_it(text, expected):
     assert terms(text, None) == expected.split()
 
 
+def test_no_combining_mark_splits_a_word():
+    marks = [c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M"]
+    words = [f"a{mark}b" for mark in marks]
+    assert analyzer().words(" ".join(words)) == words
+
+
+@pytest.mark.parametrize(
+    ("word", "parts"),
+    [("管理員", "管理 理 员"), ("茶葉", "茶 叶"), ("媽媽", "妈"), ("茶", ""), ("학교", "학 교")],
+)
+def test_a_words_parts_are_folded_distinct_and_not_the_word(word, parts):
+    assert analyzer("zh").parts(word) == tuple(parts.split())
+
+
 def test_chinese_positions_count_words_in_either_script():
     expected = ["管理员", "使用", "c++", "和", "resume"]
     assert terms("管理员使用C++和résumé。", "zh") == expected

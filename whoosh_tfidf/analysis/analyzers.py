@@ -65,7 +65,7 @@ class Analyzer(Tokenizer):
 
     def parts(self, word: str) -> tuple[str, ...]:
         """Further terms that are indexed at the word's position, such as 管理 for 管理员."""
-        if word.isascii() or not (pieces := self._pieces(word)):
+        if word.isascii() or not (pieces := cutting.pieces(word)):
             return ()
         whole = self.term(word)
         return tuple(part for part in dict.fromkeys(map(self.term, pieces)) if part != whole)
@@ -120,9 +120,6 @@ class Analyzer(Tokenizer):
                     token.startchar, token.endchar = start_char + start, start_char + end
                 yield token
 
-    def _pieces(self, word: str) -> list[str]:
-        return cutting.pieces(word)
-
     def clean(self) -> None:
         """Whoosh's call to drop caches. There are none to drop."""
 
@@ -164,7 +161,9 @@ class _ChineseAnalyzer(Analyzer):
         return self._dictionary.spans(text)
 
     def fold(self, word: str) -> str:
-        return self._dictionary.simplify(folding.fold(word))
+        return self._dictionary.fold(word)
 
-    def _pieces(self, word: str) -> list[str]:
-        return self._dictionary.pieces(word)
+    def parts(self, word: str) -> tuple[str, ...]:
+        if self._dictionary.is_chinese(word):
+            return self._dictionary.parts(word)
+        return super().parts(word)

@@ -6,9 +6,10 @@ from functools import cache
 from itertools import accumulate, pairwise
 from unicodedata import normalize
 
-from whoosh_tfidf.analysis import cutting
+from whoosh_tfidf.analysis import cutting, folding
 from whoosh_tfidf.analysis.cutting import HAN, Span
 
+_RUN = re.compile(f"[{HAN}]+")
 # A run of Chinese characters, or what lies between two runs if it has a word in it.
 _STRETCH = re.compile(f"([{HAN}]+)|\\w[^{HAN}]*")
 
@@ -26,7 +27,7 @@ class _Simplified(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if _is_han(character):
+        if _RUN.match(character):
             simpler = self._convert(normalize("NFKC", character))
             if simpler != character:
                 character = self[ord(simpler[0])]
@@ -43,11 +44,18 @@ class Dictionary:
             import rjieba
         except ImportError as error:
             raise ImportError(
-                f"Chinese analysis needs {error.name}. Install it with: "
-                'pip install "whoosh-tfidf[zh]"'
+                'Chinese analysis needs the "zh" extra. '
+                'In the project\'s folder, run: pip install ".[zh]"'
             ) from error
         self._jieba = rjieba
         self._simplified = _Simplified(opencc.OpenCC("t2s").convert)
+        self._is_noun = cache(lambda character: rjieba.tag(character)[0][1] == "n")
+        self.is_chinese = _RUN.fullmatch
+
+    def fold(self, word: str) -> str:
+        # Chinese characters have no case or accents.
+        plain = word[: folding.LONGEST_TERM] if self.is_chinese(word) else folding.fold(word)
+        return self.simplify(plain)
 
     def simplify(self, text: str) -> str:
         return text.translate(self._simplified)
@@ -74,26 +82,20 @@ class Dictionary:
                 found += [(at + start, at + end) for start, end in cutting.spans(match[0])]
         return found
 
-    def pieces(self, word: str) -> list[str]:
-        """The dictionary words inside a word, and the characters that name a thing.
+    def parts(self, word: str) -> tuple[str, ...]:
+        """The dictionary words inside a Chinese word, and the characters that name a thing.
 
         Those are its nouns and its last character, the head of a compound: 花 in 玫瑰花.
         Indexing every character ranks worse.
         """
-        if not _is_han(word[:1]):
-            return cutting.pieces(word)
-        simple = self.simplify(word)
-        inside = [piece for piece in self._jieba.cut_all(simple) if len(piece) > 1]
-        nouns = [character for character in simple if self._jieba.tag(character)[0][1] == "n"]
-        return [*inside, *nouns, simple[-1]]
+        simple = self.simplify(word[: folding.LONGEST_TERM])
+        inside = [w for w in self._jieba.cut_all(simple) if len(w) > 1] if len(simple) > 2 else []
+        found = dict.fromkeys((*inside, *filter(self._is_noun, simple), simple[-1]))
+        found.pop(simple, None)
+        return tuple(found)
 
     def _cut(self, simple: str, start: int) -> list[Span]:
         return list(pairwise(accumulate(map(len, self._jieba.cut(simple)), initial=start)))
-
-
-def _is_han(character: str) -> bool:
-    match = _STRETCH.match(character)
-    return bool(match and match.lastindex)
 
 
 @cache

@@ -2,8 +2,7 @@
 
 import re
 from functools import cache
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import chain, pairwise
 from unicodedata import category
 
 Span = tuple[int, int]
@@ -35,28 +34,39 @@ def _ascii_word() -> re.Pattern[str]:
     return re.compile(_word_pattern("[A-Za-z0-9]", ""))
 
 
-class _Patterns(NamedTuple):
-    word: re.Pattern[str]
-    unspaced: re.Pattern[str]
-    character: re.Pattern[str]
-    word_or_run: re.Pattern[str]
+# The other patterns take milliseconds to compile, so each waits for a text that needs it.
+@cache
+def _mark() -> str:
+    """To `re`, combining marks are not word characters, and it has no class for them."""
+    codes = chain(range(0x300, 0x3100), range(0xA600, 0xAC00), range(0xFB00, 0x10000))
+    marks = "".join(c for c in map(chr, codes) if category(c)[0] == "M")
+    return f"[{marks}\xad\u200c\u200d\u2060\uff9e\uff9f\U000e0100-\U000e01ef]"
+
+
+def _marked_word(letter: str) -> str:
+    return _word_pattern(letter, f"(?:{_mark()}++{letter}*+)*+")
 
 
 @cache
-def _patterns() -> _Patterns:
-    # To `re`, combining marks are not word characters, and it has no class for them.
-    marks = "".join(c for c in map(chr, range(0x300, 0x10000)) if category(c)[0] == "M")
-    mark = f"[{marks}\xad\u200c\u200d\u2060\uff9e\uff9f\U000e0100-\U000e01ef]"
-    letter = f"[^\\W_{_UNSPACED}]"
-    word = _word_pattern(letter, f"(?:{mark}++{letter}*+)*+")
+def _spaced_word() -> re.Pattern[str]:
+    return re.compile(_marked_word("[^\\W_]"))
+
+
+@cache
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(f"[{_UNSPACED}]")
+
+
+@cache
+def _character() -> re.Pattern[str]:
     # Decomposed Hangul spells one syllable with two or three letters.
-    character = f"[{_UNSPACED}][\u1160-\u11ff]*+{mark}*+"
-    return _Patterns(
-        word=re.compile(word),
-        unspaced=re.compile(f"[{_UNSPACED}]"),
-        character=re.compile(character),
-        word_or_run=re.compile(f"{word}|((?:{character})++)"),
-    )
+    return re.compile(f"[{_UNSPACED}][\u1160-\u11ff]*+{_mark()}*+")
+
+
+@cache
+def _word_or_run() -> re.Pattern[str]:
+    word = _marked_word(f"[^\\W_{_UNSPACED}]")
+    return re.compile(f"{word}|((?:{_character().pattern})++)")
 
 
 def words(text: str) -> list[str]:
@@ -66,20 +76,20 @@ def words(text: str) -> list[str]:
         if "'" in text or "#" in text or "++" in text or "e.g" in lower or "i.e" in lower:
             return _ascii_word().findall(text)
         return text.encode().translate(_SPACE_FOR_PUNCTUATION).decode().split()
-    patterns = _patterns()
-    if patterns.unspaced.search(text):
+    if _unspaced().search(text):
         return [text[start:end] for start, end in spans(text)]
-    return patterns.word.findall(text)
+    return _spaced_word().findall(text)
 
 
 def spans(text: str) -> list[Span]:
     """Runs of letters and digits; in unspaced scripts, overlapping pairs of characters."""
     if text.isascii():
         return [match.span() for match in _ascii_word().finditer(text)]
-    patterns = _patterns()
+    if not _unspaced().search(text):
+        return [match.span() for match in _spaced_word().finditer(text)]
     found: list[Span] = []
-    for match in patterns.word_or_run.finditer(text):
-        run = list(patterns.character.finditer(text, *match.span())) if match.lastindex else []
+    for match in _word_or_run().finditer(text):
+        run = list(_character().finditer(text, *match.span())) if match.lastindex else []
         if len(run) > 1:
             found += [(first.start(), second.end()) for first, second in pairwise(run)]
         else:
@@ -89,5 +99,5 @@ def spans(text: str) -> list[Span]:
 
 def pieces(word: str) -> list[str]:
     """The characters of a pair, so that a query of one character finds it."""
-    characters = _patterns().character.findall(word)
+    characters = _character().findall(word) if _unspaced().search(word) else []
     return characters if len(characters) > 1 else []
