@@ -15,7 +15,9 @@ from whoosh_tfidf.search.leaves import Expansion, Phrase, Word
 from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
 from whoosh_tfidf.search.term_scores import TermScores, term_scores
 from whoosh_tfidf.segments.ragged import distinct, locate
+from whoosh_tfidf.statistics.field import FieldStatistics
 from whoosh_tfidf.statistics.memory import Cache
+from whoosh_tfidf.statistics.term_set import TermSet
 from whoosh_tfidf.weighting.matches import Matches
 
 TITLE_WEIGHT = 0.3  # On top of what a title's words count as a part of the text.
@@ -27,6 +29,7 @@ class Plans:
     def __init__(self, snapshot: Snapshot, model: WeightingModel) -> None:
         self._snapshot, statistics = snapshot, snapshot.statistics
         self._stems: dict[str, list[bytes]] = {}
+        self._prefixes: dict[tuple[str, str], Expansion] = {}
         self.text = text = term_scores(statistics.field(TEXT), model, snapshot.searcher)
         self.title = title = term_scores(statistics.field(TITLE), model, snapshot.searcher)
         sums: Cache[bytes, Matches] = Cache(
@@ -66,15 +69,21 @@ class Plans:
         return _PhraseInTextOrTitle(words, 1, self._snapshot, self.title)
 
     def prefix(self, scores: TermScores, start: str) -> Expansion:
-        field, folded = scores.field, self._snapshot.analyzer.fold(start).encode()
+        if (key := (scores.field.name, start)) not in self._prefixes:
+            self._prefixes[key] = Expansion(scores, self._expand(scores.field, start), f"{start}*")
+        return self._prefixes[key]
+
+    def _expand(self, field: FieldStatistics, start: str) -> TermSet:
+        folded = self._snapshot.analyzer.fold(start).encode()
         if start not in self._stems:
-            self._stems[start] = [s.encode() for s in self._snapshot.vocabulary.stems_behind(start)]
+            stems = map(str.encode, self._snapshot.vocabulary.stems_behind(start))
+            self._stems[start] = [stem for stem in stems if not stem.startswith(folded)]
         others = field.find(self._stems[start])
         numbers = [
             distinct(np.append(np.array(part.terms.with_prefix(folded), np.intp), own[own >= 0]))
             for part, own in zip(field.parts, others.numbers, strict=True)
         ]
-        return Expansion(scores, field.select(numbers), f"{start}*")
+        return field.select(numbers)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from whoosh_tfidf.analysis import Analyzer
+from whoosh_tfidf.collection.cost import check_cost
 from whoosh_tfidf.collection.plans import TITLE_WEIGHT, Plans
 from whoosh_tfidf.collection.syntax import Clause
 from whoosh_tfidf.reranking.chains import Keyword, chain_of_terms, keyword_of
@@ -42,6 +43,7 @@ class Query:
         self._runs: dict[tuple[bytes, ...], None] = {}
         self._analyzer, self._plans, self._field = analyzer, plans, plans.text.field
 
+        check_cost(clauses, analyzer, self._field)
         wanted = [clause for clause in clauses if clause.sign != "-"]
         self.excluded += (self._exact(clause) for clause in clauses if clause.sign == "-")
         words = [word for clause in wanted for word in clause.words]

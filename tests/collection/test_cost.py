@@ -1,0 +1,40 @@
+import pytest
+
+from whoosh_tfidf import LimitError
+from whoosh_tfidf.collection import cost
+
+
+@pytest.fixture
+def site(make, monkeypatch):
+    """3,050 words, of which a fifth is 610."""
+    monkeypatch.setattr(cost, "MAX_OCCURRENCES", 100)
+    return make(*["alpha beta gamma " * 20 + f"rare{number}" for number in range(50)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["al* be* ga*", '"alpha beta" "beta gamma"', '"alpha beta alpha beta"', "rare1 -al* -be* -ga*"],
+)
+def test_phrases_and_prefixes_that_read_too_much_are_refused(site, text):
+    with pytest.raises(LimitError, match="longer prefixes"):
+        site.search(text)
+    with pytest.raises(LimitError, match="longer prefixes"):
+        site.explain(text, "1")
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ('"alpha beta gamma"', 50),
+        ('"alpha beta gamma" rar* rare1* rare2*', 50),
+        ('"alpha beta gamma alpha beta gamma rare7"', 1),
+        ('"alpha beta alpha absent" "gamma gamma absent"', 0),
+        ("+alpha +beta +gamma alpha beta gamma", 50),
+    ],
+)
+def test_one_common_phrase_with_any_rare_ones_is_answered(site, text, total):
+    assert site.search(text).total == total
+
+
+def test_a_small_collection_refuses_nothing_for_its_cost(make):
+    assert make("alpha beta gamma").search('a* b* g* "alpha beta" "beta gamma"').total == 1
