@@ -16,6 +16,7 @@ from tests.writing.snapshot import (
     stock_index,
 )
 from whoosh_tfidf.analysis import analyzer
+from whoosh_tfidf.segments.checking import check_caches
 from whoosh_tfidf.writing import bulk_writer
 
 
@@ -50,8 +51,6 @@ def schema():
 TEXT = "the a of Cat cats running runs Häuser haus c++ x 42 管理员 管理 東京タワー don't"
 WORDS = TEXT.split()
 texts = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
-# Stock Whoosh cannot write the vector of a text without terms.
-worded = texts.map("cat {}".format)
 tokens = st.lists(st.sampled_from(WORDS), min_size=1, max_size=3)
 boosts = st.sampled_from([0.3, 1.0, 2.0, 11.0])
 documents = st.fixed_dictionaries(
@@ -61,7 +60,7 @@ documents = st.fixed_dictionaries(
         "body": texts | tokens | st.text(max_size=20) | st.none(),
         **dict.fromkeys(["words", "present", "chinese", "offsets", "gappy", "grams"], texts),
         **dict.fromkeys(["tags", "a_glob"], texts),
-        **dict.fromkeys(["title", "standard"], worded),
+        **dict.fromkeys(["title", "standard"], texts),
         "boosted": st.sampled_from(["aa^2 bb aa^0.5", "bb", ""]),
         "category": st.sampled_from(WORDS) | tokens,
         "number": st.integers(-9, 2**20) | st.lists(st.integers(0, 40), min_size=1, max_size=3),
@@ -210,3 +209,36 @@ def test_spelling_words_outlive_a_merge_without_the_first_document():
     with ix.searcher() as searcher:
         assert searcher.suggest("body", "renderimg") == ["rendering"]
         assert searcher.suggest("body", "shadimg") == ["shading"]
+
+
+def test_the_caches_of_a_spelling_field_pass_their_check(tmp_path):
+    ix = index.create_in(tmp_path, fields.Schema(body=fields.TEXT(analyzer(), spelling=True)))
+    for optimize in (False, True):
+        with bulk_writer(ix) as writer:
+            writer.add_document(body="running cats running")
+            writer.commit(optimize=optimize)
+        assert [finding.state for finding in check_caches(ix)] == ["sound", "sound"]
+
+
+def test_a_text_without_terms_has_no_vector():
+    made = fields.Schema(body=fields.TEXT(vector=True))
+    with bulk_index(made, [{"body": ""}, {"body": "the"}, {"body": "cat"}]).reader() as reader:
+        assert [bool(reader.has_vector(n, "body")) for n in range(3)] == [False, False, True]
+
+
+def test_floats_are_sortable_and_a_missing_one_comes_last():
+    made = fields.Schema(price=fields.NUMERIC(float, sortable=True))
+    ix = bulk_index(made, [{"price": 2.5}, {}, {"price": -1.0}])
+    with ix.storage.open_index().searcher() as searcher:
+        assert [hit.docnum for hit in searcher.search(query.Every(), sortedby="price")] == [2, 0, 1]
+        assert searcher.reader().column_reader("price")[0] == 2.5
+
+
+def test_a_block_column_with_a_gap_survives_a_merge():
+    made = fields.Schema(key=fields.COLUMN(columns.CompressedBlockColumn()))
+    ix = bulk_index(made, [{"key": b"a"}, {}, {"key": b"b"}])
+    with bulk_writer(ix) as writer:
+        writer.add_document(key=b"c")
+        writer.commit(optimize=True)
+    with ix.reader() as reader:
+        assert [reader.column_reader("key")[n] for n in (0, 2, 3)] == [b"a", b"b", b"c"]

@@ -145,6 +145,26 @@ def test_a_change_to_the_schema_alone_is_committed(tmp_path):
     assert (reopened.note, "title" in reopened) == ("kept", True)
 
 
+def test_an_older_index_object_keeps_another_writers_change_to_the_schema(ix):
+    with ix.storage.open_index().writer() as writer:
+        writer.add_field("title", fields.TEXT(stored=True))
+        writer.remove_field("extra")
+        writer.add_document(id="a", title="kept")
+    with bulk_writer(ix) as writer:
+        writer.add_document(id="b")
+        writer.commit(optimize=True)
+    for opened in (ix, ix.storage.open_index()):
+        assert stored(opened) == [{"id": "a", "title": "kept"}, {"id": "b"}]
+        assert "extra" not in opened.schema
+
+
+def test_a_cancelled_change_to_the_schema_leaves_no_trace(ix):
+    writer = bulk_writer(ix)
+    writer.remove_field("body")
+    writer.cancel()
+    assert "body" in ix.schema
+
+
 def test_a_merge_drops_what_a_removed_field_stored(ix):
     with bulk_writer(ix) as writer:
         writer.add_document(id="a", body="secret")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from whoosh import formats
 from whoosh.analysis import IDTokenizer
-from whoosh.fields import DATETIME, ID, NUMERIC, FieldType
+from whoosh.fields import DATETIME, ID, NUMERIC, FieldType, SpellField
 
 from whoosh_tfidf.segments.decoding import decode_values, is_counted
 from whoosh_tfidf.segments.encoding.content import FieldContent
@@ -100,14 +100,16 @@ class PostingBuffer:
         docnums, weights = np.asarray(self._docnums)[order], np.asarray(self._weights)[order]
         values = np.array(self._values, object)[order].tolist() if self._has_values else None
         del numbers, order
-        tfs, positions = _counts(self.field.format, values or [])
+        # As in `decode_field`, a spelling field only lists words.
+        format_ = None if isinstance(self.field, SpellField) else self.field.format
+        tfs, positions = _counts(format_, values or [])
         arrays = FieldArrays.build(doc_count, terms, dfs, docnums, tfs, weights, positions)
         lengths = np.zeros(doc_count, np.int64)
         lengths[list(self._lengths)] = list(self._lengths.values())
         return FieldContent(arrays, lengths, weights, values)
 
 
-def _counts(format_: formats.Format, values: list[bytes]) -> tuple[Ints | None, Ints]:
+def _counts(format_: formats.Format | None, values: list[bytes]) -> tuple[Ints | None, Ints]:
     if not is_counted(format_):
         return None, NO_INTS
     tfs, positions = [], []

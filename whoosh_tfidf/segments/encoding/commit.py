@@ -33,7 +33,8 @@ def take_lock(ix: FileIndex, timeout: float) -> Any:
 
 
 def read_commit(ix: FileIndex) -> TOC:
-    return ix._read_toc()
+    """With the commit's own schema. One that `ix` holds may lack what other writers added."""
+    return TOC.read(ix.storage, ix.indexname)
 
 
 def write_commit(
@@ -47,6 +48,8 @@ def write_commit(
         file.write(data)
     _sync_names(ix.storage)
     ix.storage.rename_file(f"{name}.tmp", name, safe=True)
+    if ix._schema is not None:  # From `create_in`. Its readers would go on using the old one.
+        ix._schema = schema
     _sync_names(ix.storage)
 
 
@@ -55,7 +58,7 @@ def remove_leftovers(ix: FileIndex) -> None:
 
     A file that a reader has mapped cannot be removed on Windows, and goes at a later call.
     """
-    toc = read_commit(ix)
+    toc = ix._read_toc()
     clean_files(ix.storage, ix.indexname, toc.generation, toc.segments)
     index = re.escape(ix.indexname)
     draft = re.compile(rf"_{index}_\d+\.toc\..+|{index}_[0-9a-z]+\.\w+\.tfidf\.\w+\.tmp")

@@ -41,7 +41,11 @@ def column(reader: SegmentReader, name: str, docnums: Sequence[int], base: int) 
     if reader.has_column(name):
         values = reader.column_reader(name, translate=False)
         for number, docnum in enumerate(docnums, base):
-            if (value := values[docnum]) is not None:
+            try:
+                value = values[docnum]
+            except KeyError:  # A CompressedBlockColumn's way to say that there is none.
+                continue
+            if value is not None:
                 yield number, value
 
 

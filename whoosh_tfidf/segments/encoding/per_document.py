@@ -5,11 +5,12 @@ import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
+from math import isnan
 from typing import Any
 
 import numpy as np
 from whoosh.codec.whoosh3 import W3Codec, W3TermInfo
-from whoosh.columns import Column, VarBytesColumn
+from whoosh.columns import Column, NumericColumn, VarBytesColumn
 from whoosh.fields import FieldType
 from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import byte_to_length
@@ -56,7 +57,14 @@ def length_bytes(lengths: Ints) -> Ints:
     return _LENGTHS.searchsorted(lengths).clip(0, 255).astype(np.uint8)
 
 
+def _mend_default(column: Column) -> None:
+    """Whoosh keeps sortable floats as integers, but leaves NaN as the default and fails on it."""
+    if isinstance(column, NumericColumn) and column._typecode == "Q" and isnan(column._default):
+        column._default = 2**64 - 1  # A NaN as such an integer. It is committed with the schema.
+
+
 def encode_column(column: Column, values: Sparse, doc_count: int) -> bytes:
+    _mend_default(column)
     buffer = BytesIO()
     writer = innermost = column.writer(StructFile(buffer))
     for docnum, value in values:
@@ -72,11 +80,13 @@ def encode_column(column: Column, values: Sparse, doc_count: int) -> bytes:
 
 def encode_vector(field: FieldType, value: Any) -> bytes:
     """A document's vector, or nothing if it has no terms."""
-    items = field.vector.word_values(value, field.analyzer, mode="index")
+    items = sorted(field.vector.word_values(value, field.analyzer, mode="index"))
+    if not items:
+        return b""
     buffer = BytesIO()
     writer = W3Codec().postings_writer(StructFile(buffer), byteids=True)
     writer.start_postings(field.vector, W3TermInfo())
-    for text, _, weight, data in sorted(items):
+    for text, _, weight, data in items:
         writer.add_posting(text, weight, data)
     writer.finish_postings()
     return buffer.getvalue()
