@@ -117,6 +117,7 @@ def searching(site: Collection) -> Features:
     return {
         "words": search("{all}"),
         '`"a phrase"`': search('"{0} {1}"'),
+        '`"of the word"`': search('"of the {0}"'),
         "`+must -not`": search("+{0} -{1}"),
         "`prefix*`": search("{0} {1:.3}*"),
         "`title:word`": search("title:{0} {1}"),
@@ -128,13 +129,16 @@ def searching(site: Collection) -> Features:
         "ranking `cosine`": search("{all}", ranking="cosine"),
         "suggestion": lambda words: site.search(f"{words[0]}qz", limit=0).suggestion,
         "`complete`": lambda words: site.complete(words[0][:2]),
-        "`explain`": lambda words: site.explain(" ".join(words), "7"),
+        "search, and `explain` the best": lambda words: [
+            site.explain(" ".join(words), hit.id) for hit in site.search(" ".join(words), 1)
+        ],
     }
 
 
 def costliest_queries(site: Collection) -> dict[str, str]:
     texts = {
         "1 one-letter prefix": "s*",
+        "16 hyphenated stop words": " ".join(f"{a}-{b}" for a, b in product(COMMON[:4], repeat=2)),
         "16 one-letter prefixes": " ".join(f"{letter}*" for letter in ascii_lowercase[:16]),
         "a phrase of 280 stop words": '"' + "the of " * 140 + '"',
         "128 phrases of stop words": " ".join(
@@ -218,11 +222,11 @@ def in_process(data: Path, path: Path, megabytes: float | None, every: bool) -> 
     """Searches alone, or `every` feature."""
     if megabytes:
         set_cache_size(megabytes)
-    words = queries(data)
+    words, texts = queries(data), query_texts(data)["questions"]
     with Collection.open(path) as site:
         if not every:
-            return cells(searching(site), words) | through_whoosh(site, words)
-        texts = query_texts(data)["questions"]
+            asked = {"a question": cell(site.search, reversed(texts))}
+            return asked | cells(searching(site), words) | through_whoosh(site, words)
         passages = [" ".join(texts[at : at + 8]) for at in range(0, 800, 8)]
         return costliest_queries(site) | mining(site, passages) | changing(site, passages, words)
 

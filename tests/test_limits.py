@@ -88,7 +88,7 @@ def test_refusals_leave_the_collection_as_it_was(outcomes):
 
 
 def words_index():
-    os.mkdir("words")
+    Path("words").mkdir()
     ix = index.create_in("words", fields.Schema(text=fields.KEYWORD, kept=fields.STORED))
     with bulk_writer(ix) as writer:
         writer.add_document(text=" ".join(f"w{number}" for number in range(500_001)))
@@ -110,13 +110,13 @@ def read_file(name, content):
 
 
 def read_sparse_file(name, size):
-    with open(name, "wb") as file:
+    with Path(name).open("wb") as file:
         file.write(b'[{"text": "' + b"x" * 2**20)
         file.truncate(size)
     try:
         list(read([name]))
     finally:
-        os.remove(name)
+        Path(name).unlink()
 
 
 def nested(depth):
