@@ -59,7 +59,7 @@ def test_what_the_csv_module_writes_is_read_back(texts, delimiter, quoting):
         ("é\x1b[0m\x07\x00x", "utf-8", {}),
         ("plain " * 200_000 + "é", "utf-8", {}),
         ("图" * 400_000, "utf-8", {}),
-        ("a" + "图书馆" * 200_000, "gbk", {"language": "zh"}),
+        ("a" + "图书馆每天开门" * 90_000, "gbk", {"language": "zh"}),
     ],
     ids=["gbk", "cp1250", "override", "controls", "late accent", "cut utf-8", "cut gbk"],
 )

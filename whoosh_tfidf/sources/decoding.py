@@ -1,19 +1,17 @@
-"""A stream of bytes, gzipped or not, to text of a bounded size."""
+"""A stream of bytes to text of a bounded size."""
 
 import codecs
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterator
-from itertools import chain, islice
-from typing import IO, Any
+from itertools import chain
+from typing import IO
 
 from whoosh_tfidf.sources import limits
+from whoosh_tfidf.sources.chunks import CHUNK_BYTES, Joined, chunks_of, peek
 from whoosh_tfidf.sources.errors import Unreadable
 from whoosh_tfidf.sources.options import ReadOptions
 
-_CHUNK_BYTES = 1 << 20
 _BEYOND_ASCII = re.compile(rb"[^\x01-\x7f]")  # A zero byte is the mark of UTF-16.
 _HEAD_BYTES = 4096  # Where a page declares its encoding.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -30,23 +28,17 @@ _CODE_PAGES = {
     "gb18030": ("zh",),
 }
 _OTHERS = ("big5", "cp874", "cp932", "cp949", "euc-jp", "iso8859-2", "koi8-r")
-# The language's code page wins if it is near the best guess; any other must be a sure guess.
-_NEAR, _NO_EVIDENCE, _SURE, _LEAD = 0.85, 0.001, 0.07, 10
+# Code pages share most letters, so their guesses tie. The language settles it, or else the user.
+_TIE, _SURE = 0.85, 0.07
 
 
 class Text:
     """A file's text, with every kind of line end as "\\n". Read it once, whole or by lines."""
 
     def __init__(self, stream: IO[bytes], options: ReadOptions) -> None:
-        head, chunks = _peek(iter(lambda: stream.read(_CHUNK_BYTES), b""))
-        if head.startswith(b"\x1f\x8b"):
-            # Unpacking this far ahead refuses a bomb before any time goes into parsing it.
-            _, chunks = _peek(_unpacked(chunks), limits.GZIP_FREE_BYTES // _CHUNK_BYTES + 1)
         self._encoding = options.encoding
-        head, chunks = _peek(self._as_utf8(chunks, options.language))
-        self._stream = io.TextIOWrapper(
-            io.BufferedReader(_Joined(chunks)), "utf-8", "surrogatepass"
-        )
+        head, chunks = peek(self._as_utf8(chunks_of(stream), options.language))
+        self._stream = io.TextIOWrapper(io.BufferedReader(Joined(chunks)), "utf-8", "surrogatepass")
         self.is_empty = not head.strip()
         self.start = head[:_HEAD_BYTES].decode(errors="ignore").lstrip("\ufeff \t\r\n")
 
@@ -82,7 +74,7 @@ class Text:
             if not (chunk := next(chunks, b"")):
                 return
             if found := _BEYOND_ASCII.search(chunk):
-                sample, chunks = _peek(chain([chunk], chunks), 2)
+                sample, chunks = peek(chain([chunk], chunks), 2)
                 # Much ASCII would drown the evidence.
                 start = found.start() - 32 if found.start() > _HEAD_BYTES else 0
                 self._encoding = _encoding_of(sample[start:], language)
@@ -100,63 +92,21 @@ def _encoding_of(sample: bytes, language: str) -> str:
     guesses = chardet.detect_all(
         sample,
         ignore_threshold=True,
-        max_bytes=_CHUNK_BYTES,
+        max_bytes=CHUNK_BYTES,
         include_encodings=[*_UNICODE, *_CODE_PAGES, *_OTHERS],
         no_match_encoding=usual,
     )
     # None is text dense with control characters.
     best, confidence = guesses[0]["encoding"] or "utf-8", guesses[0]["confidence"]
-    near = [g["encoding"] or best for g in guesses if g["confidence"] >= _NEAR * confidence]
     if best.lower().startswith("utf"):
         return best
-    readings = {sample.decode(name, "replace") for name in near}
-    if confidence < _NO_EVIDENCE or sample.decode(usual, "replace") in readings:
+    tied = [guess["encoding"] for guess in guesses if guess["confidence"] >= _TIE * confidence]
+    readings = {sample.decode(name or best, "replace") for name in tied}
+    if sample.decode(usual, "replace") in readings:
         return usual
-    stands_alone = all(_LEAD * guess["confidence"] <= confidence for guess in guesses[1:])
-    if len(readings) > 1 or not (confidence >= _SURE or stands_alone):
+    if len(readings) > 1 or confidence < _SURE:
         raise Unreadable(
             f"it is neither UTF-8 nor {usual}, it seems, but perhaps {best}. "
             "Save it as UTF-8, or name its encoding with --encoding."
         )
     return best
-
-
-def _peek(chunks: Iterator[bytes], count: int = 1) -> tuple[bytes, Iterator[bytes]]:
-    """The first chunks, and all of them again. A pipe cannot be rewound."""
-    head = b"".join(islice(chunks, count))
-    again = (head[at : at + _CHUNK_BYTES] for at in range(0, len(head), _CHUNK_BYTES))
-    return head, chain(again, chunks)
-
-
-class _Joined(io.RawIOBase):
-    """Chunks, none of them empty, as a stream."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self.position = 0
-        self._chunks = chunks
-        self._rest = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        rest = self._rest or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(rest))
-        buffer[:size], self._rest = rest[:size], rest[size:]
-        self.position += size
-        return size
-
-
-def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    packed = _Joined(chunks)
-    unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed))
-    try:
-        while chunk := unpacked.read(_CHUNK_BYTES):
-            if unpacked.tell() > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * packed.position):
-                raise Unreadable(
-                    f"it unpacks to over the limit of {limits.GZIP_RATIO} times its size. "
-                    "If that is right, unpack it first."
-                )
-            yield chunk
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise Unreadable("the gzip data is damaged or cut off. Pack it again.") from None
