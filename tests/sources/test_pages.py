@@ -74,3 +74,16 @@ def test_prose_between_rules_is_not_front_matter(prose):
 def test_bad_front_matter_is_refused_with_its_line():
     with pytest.raises(BadRecord, match=r"^a\.md:3: .*YAML"):
         documents("a.md", "---\nn: 1\ntitle: a: b\n---\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "count"), [("draft: true", 0), ("published: false", 0), ("draft: false", 1)]
+)
+def test_an_unpublished_page_is_left_out(line, count):
+    assert len(documents("post.md", f"---\n{line}\n---\nThe plan.")) == count
+
+
+def test_utf8_with_a_stray_byte_is_refused_by_its_line():
+    text = "Die Häuser am See sind schön und groß.\n".encode() * 3 + b"Caf\xe9\n"
+    with pytest.raises(BadRecord, match=r"a\.txt:4: this is not utf-8"):
+        documents("a.txt", text, language="de")

@@ -88,6 +88,13 @@ class Text:
 def _encoding_of(sample: bytes, language: str) -> str:
     import chardet
 
+    # A stray byte rules UTF-8 out for chardet, and all the rest would be garbled without a word.
+    if (
+        len(re.findall("[\x80-\ufffc]", text := sample.decode(errors="replace")))
+        > 2 * text.count("\ufffd")
+        > 0
+    ):
+        return "utf-8"
     usual = next((page for page, users in _CODE_PAGES.items() if language in users), "cp1252")
     guesses = chardet.detect_all(
         sample,

@@ -91,7 +91,10 @@ def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
         text = Text(stream, options)
         format = format_of(file.path.name) or options.format or _format_of_pipe(text.start)
         if format in _PAGE_READERS:
-            yield 0, _page(file, _PAGE_READERS[format](text.whole(limits.DOCUMENT_CHARACTERS)))
+            fields = _PAGE_READERS[format](text.whole(limits.DOCUMENT_CHARACTERS))
+            # Site generators do not publish these, so a search page must not either.
+            if fields.get("draft") is not True and fields.get("published") is not False:
+                yield 0, _page(file, fields)
             return
         if format == "jsonl" and text.is_empty and file.path != STDIN:
             raise empty_export()
