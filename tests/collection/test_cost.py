@@ -1,7 +1,11 @@
+from itertools import product
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from whoosh_tfidf import LimitError
-from whoosh_tfidf.collection import cost
+from whoosh_tfidf.collection import cost, query
 
 
 @pytest.fixture
@@ -38,3 +42,24 @@ def test_one_common_phrase_with_any_rare_ones_is_answered(site, text, total):
 
 def test_a_small_collection_refuses_nothing_for_its_cost(make):
     assert make("alpha beta gamma").search('a* b* g* "alpha beta" "beta gamma"').total == 1
+
+
+def test_runs_past_the_cost_count_as_their_words(site, monkeypatch):
+    def score(text):
+        return site.search(text, reranker=None)[0].score
+
+    both = score("alpha-beta beta-gamma rare1")
+    monkeypatch.setattr(query, "MAX_OCCURRENCES", 100)
+    assert both > score("alpha-beta beta-gamma rare1") == score("alpha-beta beta gamma rare1")
+
+
+WORDS = st.lists(st.sampled_from(["ant", "bee", "cat"]), max_size=5).map(" ".join)
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.fixed_dictionaries({"title": WORDS, "text": WORDS}), min_size=1, max_size=8))
+def test_a_phrase_is_found_whichever_of_its_words_is_rarest(make, documents):
+    site = make(*documents)
+    for phrase in map(" ".join, product(["ant", "bee", "cat"], repeat=3)):
+        holders = {str(n) for n, d in enumerate(documents) if any(phrase in v for v in d.values())}
+        assert {hit.id for hit in site.search(f'"{phrase}"')} == holders

@@ -7,18 +7,18 @@ import numpy as np
 from whoosh.scoring import WeightingModel
 
 from whoosh_tfidf.collection.schema import TEXT, TITLE
-from whoosh_tfidf.collection.sequences import POSITION, sequence_starts, stretches
+from whoosh_tfidf.collection.sequences import POSITION, all_sequence_starts
 from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.reranking.chains import chain_of_terms
 from whoosh_tfidf.search.leaves import Expansion, Phrase, Word
 from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
 from whoosh_tfidf.search.term_scores import TermScores, term_scores
-from whoosh_tfidf.segments.ragged import distinct, locate
+from whoosh_tfidf.segments.ragged import distinct, locate, run_heads
 from whoosh_tfidf.statistics.field import FieldStatistics
 from whoosh_tfidf.statistics.memory import Cache
 from whoosh_tfidf.statistics.term_set import TermSet
-from whoosh_tfidf.weighting.matches import Matches
+from whoosh_tfidf.weighting.matches import NO_MATCHES, Matches
 
 TITLE_WEIGHT = 0.3  # On top of what a title's words count as a part of the text.
 
@@ -66,7 +66,7 @@ class Plans:
             return words[0]
         if scores is self.title:
             return Phrase(words, 1)
-        return _PhraseInTextOrTitle(words, 1, self._snapshot, self.title)
+        return _PhraseInTextOrTitle(words, 1, self._snapshot)
 
     def prefix(self, scores: TermScores, start: str) -> Expansion:
         if (key := (scores.field.name, start)) not in self._prefixes:
@@ -91,21 +91,21 @@ class _PhraseInTextOrTitle(Phrase):
     """The field joins text and title, but no phrase runs from the one into the other."""
 
     snapshot: Snapshot
-    title: TermScores
 
     def matches(self) -> Matches:
-        found = super().matches()
-        doubtful = locate(found.docnums, self.title.table[self.words[-1].term].docnums)[0]
-        if not len(doubtful):
-            return found
-        docnums = found.docnums[doubtful]
-        seams = self.snapshot.word_counts[docnums]
-        edges = np.concatenate([stretches(docnums, 0, seams), stretches(docnums, seams, POSITION)])
+        # The places that snippets and the re-ranker use too, so that the cache holds them once.
         words = chain_of_terms(self.words[0].scores.field, [word.term for word in self.words])
-        kept = np.ones(len(found), np.bool_)
-        kept[doubtful] = False
-        kept[found.docnums.searchsorted(sequence_starts(words, edges) >> 32)] = True
-        return found.select(kept)
+        if len(words) < len(self.words):
+            return NO_MATCHES
+        starts = all_sequence_starts(words)
+        docnums = starts >> 32
+        room = self.snapshot.word_counts[docnums] - (starts & POSITION)
+        docnums = docnums[(room <= 0) | (room >= len(words))]
+        docnums = docnums[run_heads(docnums)]
+        scores = np.zeros(len(docnums))
+        for word in self.words if len(docnums) else ():
+            scores += word.matches().scores_at(docnums)
+        return Matches(docnums, scores)
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from whoosh_tfidf.analysis import Analyzer
-from whoosh_tfidf.collection.cost import check_cost
+from whoosh_tfidf.collection.cost import MAX_OCCURRENCES, check_cost
 from whoosh_tfidf.collection.plans import TITLE_WEIGHT, Plans
 from whoosh_tfidf.collection.syntax import Clause
 from whoosh_tfidf.reranking.chains import Keyword, chain_of_terms, keyword_of
@@ -41,6 +41,7 @@ class Query:
         self.unknown: list[Unknown] = []
         self.weight = 0  # The number of words that count.
         self._runs: dict[tuple[bytes, ...], None] = {}
+        self._run_cost = 0
         self._analyzer, self._plans, self._field = analyzer, plans, plans.text.field
 
         check_cost(clauses, analyzer, self._field)
@@ -95,7 +96,10 @@ class Query:
         return kept
 
     def _add_run(self, terms: Sequence[bytes], weight: float) -> None:
+        if self._run_cost > MAX_OCCURRENCES:  # Their words still count, one by one.
+            return
         if len(run := chain_of_terms(self._field, terms)) == len(terms):
+            self._run_cost += min(len(word.places) for word in run)
             self.optional.append(Boosted(self._plans.phrase(self._plans.text, terms), weight))
             self.marks.append(run)
 

@@ -1,6 +1,6 @@
-"""Where words follow one another, within given stretches of documents."""
+"""Where words follow one another, anywhere or within given stretches of documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -23,7 +23,16 @@ def sequence_starts(words: Sequence[Keyword], edges: Ints) -> Ints:
     if len(words) > 1:
         edges = np.maximum(edges - (0, len(words) - 1), edges[:, :1])
     first, stop = words[0].places.searchsorted(edges).T
-    starts = words[0].places[spread(first, stop - first)]
-    for step in range(1, len(words)):
+    return _followed(words, words[0].places[spread(first, stop - first)], range(1, len(words)))
+
+
+def all_sequence_starts(words: Sequence[Keyword]) -> Ints:
+    """The first place of each occurrence. Rare words go first, so that few places are left."""
+    rarest, *others = sorted(range(len(words)), key=lambda step: len(words[step].places))
+    return _followed(words, words[rarest].places - rarest, others)
+
+
+def _followed(words: Sequence[Keyword], starts: Ints, steps: Iterable[int]) -> Ints:
+    for step in steps:
         starts = starts[locate(words[step].places, starts + step)[1]]
     return starts
