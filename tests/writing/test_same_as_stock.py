@@ -216,6 +216,9 @@ def test_the_caches_of_a_spelling_field_pass_their_check(tmp_path):
     for optimize in (False, True):
         with bulk_writer(ix) as writer:
             writer.add_document(body="running cats running")
+            writer.add_document(body="cats")
+            if optimize:
+                writer.delete_document(0)
             writer.commit(optimize=optimize)
         assert [finding.state for finding in check_caches(ix)] == ["sound", "sound"]
 

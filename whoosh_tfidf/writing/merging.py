@@ -85,8 +85,10 @@ def _merge_postings(name: str, kind: FieldType, sources: list[_Source], count: i
         renumbered = source.renumbered.tolist()
         if spelling:  # Whoosh posts all these words to document 0, with another field's values.
             renumbered[0] = source.base
+        last = None  # That document may then share a number, and a word, with the next.
         for term, docnum, weight, value in extraction.raw_postings(source.segment.reader, name):
-            if (number := renumbered[docnum]) >= 0:
+            if (number := renumbered[docnum]) >= 0 and (term, number) != last:
+                last = term, number
                 buffer.add(number, [(term, 0, weight, ONCE if spelling else value)], 1.0)
     return buffer.invert(count)
 
