@@ -11,7 +11,7 @@ from whoosh_tfidf.analysis.cutting import HAN, Span
 
 _RUN = re.compile(f"[{HAN}]+")
 # A run of Chinese characters, or what lies between two runs if it has a word in it.
-_STRETCH = re.compile(f"([{HAN}]+)|\\w[^{HAN}]*")
+_STRETCH = re.compile(f"([{HAN}]+)|(\\w[^{HAN}]*)")
 
 
 class _Simplified(dict[int, str]):
@@ -62,21 +62,21 @@ class Dictionary:
 
     def words(self, text: str) -> list[str]:
         found: list[str] = []
-        for match in _STRETCH.finditer(text):
-            stretch = match[0]
-            if not match.lastindex:
-                found += cutting.words(stretch)
-            elif (simple := self.simplify(stretch)) == stretch:
-                found += self._jieba.cut(stretch)
+        all_simple = self.simplify(text) == text
+        for run, other in _STRETCH.findall(text):
+            if other:
+                found += cutting.words(other)
+            elif all_simple or (simple := self.simplify(run)) == run:
+                found += self._jieba.cut(run)
             else:
-                found += [stretch[start:end] for start, end in self._cut(simple, 0)]
+                found += [run[start:end] for start, end in self._cut(simple, 0)]
         return found
 
     def spans(self, text: str) -> list[Span]:
         found: list[Span] = []
         for match in _STRETCH.finditer(text):
             at = match.start()
-            if match.lastindex:
+            if match[1]:
                 found += self._cut(self.simplify(match[0]), at)
             else:
                 found += [(at + start, at + end) for start, end in cutting.spans(match[0])]
