@@ -25,6 +25,8 @@ from whoosh_tfidf.writing import bulk_writer
 Documents = Iterable[dict[str, str]]
 Engine = Callable[[Path, str, Documents], None]
 
+SOGOU_SAMPLE = 4000  # Documents. Whoosh takes minutes for all of them.
+
 
 class Corpus(NamedTuple):
     name: str
@@ -175,13 +177,15 @@ def run(engine: Engine, folder: Path, corpus: Corpus, fresh: bool = True) -> Run
 def compare(corpus: Corpus, folder: Path, engines: dict[str, Engine]) -> None:
     runs = {name: run(engine, folder, corpus) for name, engine in engines.items()}
     base = runs["bulk_writer"]
+    title = f"{corpus.name}, {base.documents:,} documents"
     print_table(
-        [f"{corpus.name}, {base.documents:,} documents", "Seconds", "Ratio", "Peak MB", "Disk MB"],
+        [title, "Seconds", "Ratio", "CPU seconds", "Peak MB", "Disk MB"],
         [
             [
                 name,
                 f"{one.seconds:.1f}",
                 f"{one.seconds / base.seconds:.2f}",
+                f"{one.cpu_seconds:.1f}",
                 f"{one.memory_mb:.0f}",
                 f"{one.disk_mb:.0f}" + (f" ({one.cache_mb:.0f} in caches)" * bool(one.cache_mb)),
             ]
@@ -190,9 +194,17 @@ def compare(corpus: Corpus, folder: Path, engines: dict[str, Engine]) -> None:
     )
 
 
+def compare_chinese(corpus: Corpus, folder: Path, engines: dict[str, Engine]) -> None:
+    compare(corpus, folder, {name: one for name, one in engines.items() if one is not whoosh})
+    if whoosh in engines.values():
+        limit = min(corpus.limit or SOGOU_SAMPLE, SOGOU_SAMPLE)
+        sample = corpus._replace(name=f"{corpus.name} sample", limit=limit)
+        compare(sample, folder, {"bulk_writer": ours, "Whoosh": whoosh})
+
+
 def growth(corpus: Corpus, folder: Path, most: int) -> None:
     rows = []
-    for copies in sorted({1, min(3, most), most}):
+    for copies in sorted({1, most}):
         one = run(ours, folder, corpus._replace(copies=copies))
         rows.append(
             [
@@ -227,7 +239,8 @@ def upkeep(corpus: Corpus, folder: Path) -> None:
 
 
 def main() -> None:
-    engines = {"bulk_writer": ours, "Whoosh": whoosh, "bm25s": bm25s, "tantivy": tantivy}
+    engines: dict[str, Engine] = {"bulk_writer": ours, "Whoosh": whoosh}
+    engines |= {"bm25s": bm25s, "tantivy": tantivy}
     parts = ["english", "chinese", "growth", "upkeep"]
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -242,7 +255,7 @@ def main() -> None:
     if "english" in options.only:
         compare(english, folder, engines)
     if "chinese" in options.only:
-        compare(Corpus("Sogou", "zh", sogou, options.limit), folder, engines)
+        compare_chinese(Corpus("Sogou", "zh", sogou, options.limit), folder, engines)
     if "growth" in options.only:
         growth(english, folder, options.copies)
     if "upkeep" in options.only:
