@@ -1,8 +1,9 @@
 """Turns a formula into a Whoosh weighting model."""
 
+import copy
 import math
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -72,16 +73,13 @@ class Weighting(WeightingModel):
 
     def table(self, field: FieldStatistics) -> Cache[bytes, Matches]:
         """Each term's scores, shared by all searchers that use an equal model."""
-
-        def score(term: bytes) -> Matches:
-            postings = field.postings(term)
-            return Matches.of_term(
-                postings.docnums, self.scores(postings), postings.boosts is not None
-            )
-
         if self.category_field is not None:
             field.index.field_type(self.category_field)
-        return field.index.memo.of(("scores", field.name, self._settings()), lambda: Cache(score))
+        # A copy fills the table, which must not follow later changes to this model.
+        return field.index.memo.of(
+            ("scores", field.name, self._settings()),
+            lambda: Cache(partial(copy.copy(self)._matches, field)),
+        )
 
     def batches(self, field: FieldStatistics, terms: TermSet) -> Iterator[Postings]:
         """The postings of many terms, in the largest pieces that the formula can take."""
@@ -95,6 +93,10 @@ class Weighting(WeightingModel):
         offset = 0 if searcher is top else top._offset_for_subsearcher(searcher)
         term = searcher.schema[fieldname].to_bytes(text)
         return _Scorer(self.table(field), term, range(offset, offset + searcher.doc_count_all()))
+
+    def _matches(self, field: FieldStatistics, term: bytes) -> Matches:
+        postings = field.postings(term)
+        return Matches.of_term(postings.docnums, self.scores(postings), postings.boosts is not None)
 
     def _checked_weights(self, term: Postings) -> Scores:
         weights = np.asarray(self.weights(term), np.float64)
@@ -116,7 +118,7 @@ class Weighting(WeightingModel):
 
     def _settings(self) -> tuple[type, Hashable]:
         """Equal for models that give equal weights, even if one is changed between searches."""
-        return type(self), _frozen(vars(self))
+        return type(self), _frozen(object.__getstate__(self))  # Unlike vars(), it has slots too.
 
 
 def _frozen(value: Any) -> Hashable:
@@ -126,7 +128,11 @@ def _frozen(value: Any) -> Hashable:
         return tuple(map(_frozen, value))
     if isinstance(value, np.ndarray):
         return value.tobytes()
-    return value if isinstance(value, Hashable) else object()
+    try:
+        hash(value)
+    except TypeError:
+        return frozenset(value) if isinstance(value, set) else object()  # That equals nothing.
+    return value
 
 
 class _Scorer(BaseScorer):
