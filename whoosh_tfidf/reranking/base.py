@@ -12,10 +12,12 @@ from whoosh_tfidf.errors import check_open
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.reranking.chains import Chain, chains_of
 from whoosh_tfidf.reranking.walk import Walk
-from whoosh_tfidf.segments.ragged import Floats
+from whoosh_tfidf.segments.ragged import Floats, Ints
 from whoosh_tfidf.settings import check_count, check_number
 from whoosh_tfidf.statistics.registry import statistics_of
 from whoosh_tfidf.weighting.matches import Matches
+
+_CELLS = 1 << 19  # Keywords times documents in one walk.
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class Reranker:
         check_count("depth", self.depth)
 
     def steps(self, walk: Walk) -> tuple[Floats, dict[str, Floats]]:
-        """Each keyword's part of each document's order score, and the factors behind them."""
+        """Each keyword's part of each document's order score, and the factors behind them.
+
+        A walk may cover only a part of the window, so no column may depend on another.
+        """
         raise NotImplementedError
 
     def full_marks(self, order: Floats) -> float:
@@ -70,7 +75,7 @@ class Reranker:
         by_docnum = hits.docnums[: self.depth].argsort()
         docnums = hits.docnums[by_docnum]
         base = hits.scores * self._base_factor(hits)
-        order = self.steps(Walk(chains, docnums))[0].sum(0)
+        order = self._order(chains, docnums)
         final = base[by_docnum] + order * (self.alpha / self.full_marks(order))
         window = Matches(docnums, final).best_first()
         if len(hits) <= self.depth:
@@ -86,22 +91,27 @@ class Reranker:
         parts = [base.times(self._base_factor(hits), "(1 − α) / max base", "first stage")]
         docnums = np.sort(hits.docnums[: self.depth])
         if docnum in docnums:
-            walk, column = Walk(chains, docnums), int(docnums.searchsorted(docnum))
+            walk = Walk(chains, docnums[docnums == docnum])
             steps, factors = self.steps(walk)
 
             def step(row: int) -> Explanation:
-                cells = {
-                    n: np.broadcast_to(f, steps.shape)[row, column] for n, f in factors.items()
-                }
-                details = tuple(Explanation(float(value), name) for name, value in cells.items())
-                return Explanation(
-                    float(steps[row, column]), walk.step_name(row), details, "formula"
+                details = tuple(
+                    Explanation(float(np.broadcast_to(values, steps.shape)[row, 0]), name)
+                    for name, values in factors.items()
                 )
+                return Explanation(steps.item(row), walk.step_name(row), details, "formula")
 
-            order = Explanation.sum("order", map(step, steps[:, column].nonzero()[0].tolist()))
-            factor = self.alpha / self.full_marks(steps.sum(0))
+            order = Explanation.sum("order", map(step, steps.nonzero()[0].tolist()))
+            factor = self.alpha / self.full_marks(self._order(chains, docnums))
             parts.append(order.times(factor, "α / max order", "keyword order"))
         return Explanation.sum(f"score after {self!r}", parts)
+
+    def _order(self, chains: Sequence[Chain], docnums: Ints) -> Floats:
+        width = max(1, _CELLS // sum(map(len, chains)))
+        if len(docnums) <= width:
+            return self.steps(Walk(chains, docnums))[0].sum(0)
+        parts = (docnums[start : start + width] for start in range(0, len(docnums), width))
+        return np.concatenate([self._order(chains, part) for part in parts])
 
     def _base_factor(self, hits: Matches) -> float:
         # The size alone, so that a model with negative scores keeps its order.

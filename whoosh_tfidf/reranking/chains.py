@@ -41,7 +41,7 @@ def chains_of(index: IndexStatistics, root: query.Query) -> dict[str, Chain | No
     """The chain of each queried field, and None for a field that has no positions."""
     chains: dict[str, list[Keyword] | None] = {}
     for name, word in _words(root):
-        if name not in index.schema:
+        if name not in index.names:
             continue
         kind = index.schema[name]
         positional = kind.format is not None and kind.format.supports("positions")

@@ -168,7 +168,7 @@ class ArrayCollector(collectors.Collector):
 
     def _groups(self, facet: sorting.FacetType) -> sorting.FacetMap:
         matches, target = self._matches(), facet.map(self.maptype)
-        keys = keys_of(facet, self.top_searcher, matches)
+        keys = keys_of(facet, self.top_searcher, matches, overlap=True)
         if type(target) is sorting.Count:
             return grouping.count_groups(keys)
         if self.scored and not (self.sortedby or self.reverse) and self.chains():

@@ -42,32 +42,35 @@ class Keys:
     rows: Ints | None = None  # Where groups overlap: each entry's index among the matches.
 
 
-def keys_of(facet: sorting.FacetType, searcher: RankingSearcher, matches: Matches) -> Keys:
+def keys_of(
+    facet: sorting.FacetType, searcher: RankingSearcher, matches: Matches, overlap: bool = False
+) -> Keys:
+    """Without `overlap`, each match has one key, as sorting and collapsing need."""
     kind = type(facet)
     keys = None
-    if kind is sorting.MultiFacet and facet.facets:
+    if kind is sorting.MultiFacet and len(facet.facets) == 1:
+        keys = keys_of(facet.facets[0], searcher, matches, overlap)
+    elif kind is sorting.MultiFacet and facet.facets:
         keys = _combined([keys_of(part, searcher, matches) for part in facet.facets])
     elif kind is sorting.FieldFacet:
         keys = _by_field(facet, searcher, matches.docnums)
     elif kind is sorting.ScoreFacet:
-        keys = by_score(matches)
+        keys = _by_score(matches)
     elif kind in (sorting.QueryFacet, sorting.RangeFacet, sorting.DateRangeFacet):
         keys = _by_query(facet, searcher, matches.docnums)
-    return keys or _by_categorizer(facet.categorizer(searcher), searcher, matches)
+    if keys is None or (keys.rows is not None and not overlap):
+        return _by_categorizer(facet.categorizer(searcher), searcher, matches, overlap)
+    return keys
 
 
-def by_score(matches: Matches) -> Keys:
+def _by_score(matches: Matches) -> Keys:
     def key(entry: int) -> float:
         return -matches.scores.item(entry)
 
     return Keys(np.unique(falling(matches.scores), return_inverse=True)[1], key, key)
 
 
-def _combined(parts: list[Keys]) -> Keys | None:
-    if any(part.rows is not None for part in parts):
-        return None
-    if len(parts) == 1:
-        return parts[0]
+def _combined(parts: list[Keys]) -> Keys:
     codes = parts[0].codes
     for part in parts[1:]:
         pairs = codes.astype(np.int64) * (int(part.codes.max(initial=0)) + 1) + part.codes
@@ -94,6 +97,11 @@ class _Coded:
 def _by_field(facet: sorting.FieldFacet, searcher: RankingSearcher, docnums: Ints) -> Keys | None:
     index, name = searcher.statistics, facet.fieldname
     kind = index.field_type(name)
+    if kind.format is None and kind.column_type is None:
+        raise ValueError(
+            f"Field {name!r} is neither indexed nor sortable. To sort or group by its stored"
+            f" values, use StoredFieldFacet({name!r})."
+        )
     in_column = bool(searcher.reader().has_column(name))
     if in_column and type(kind.column_type) not in _PLAIN_COLUMNS:
         return None
@@ -153,17 +161,19 @@ def _term_codes(field: FieldStatistics, kind: fields.FieldType) -> _Coded:
 
 
 def _by_terms(field: FieldStatistics, docnums: Ints) -> Keys:
-    terms = field.index.memo.of(("all terms", field.name), lambda: Labels(field))
-    return _overlapping(*terms.of(docnums), terms.names, len(docnums))
+    labels = field.index.memo.of(("all terms", field.name), lambda: Labels(field))
+    terms, decode = labels.terms, field.index.schema[field.name].from_bytes
+    return _overlapping(*labels.of(docnums), lambda code: decode(terms[code]), len(docnums))
 
 
-def _overlapping(rows: Ints, codes: Ints, names: list[Any], count: int) -> Keys:
+def _overlapping(rows: Ints, codes: Ints, name_of: Callable[[int], Any], count: int) -> Keys:
     """Matches that are in no group go in one named None."""
     loose = (~mask_of([rows], count)).nonzero()[0]
-    codes = np.concatenate([codes, np.full(len(loose), len(names))])
+    none = int(codes.max(initial=-1)) + 1
+    codes = np.concatenate([codes, np.full(len(loose), none)])
 
     def name(entry: int) -> Any:
-        return names[codes[entry]] if codes[entry] < len(names) else None
+        return name_of(codes.item(entry)) if codes[entry] < none else None
 
     return Keys(codes, name, name, np.concatenate([rows, loose]))
 
@@ -174,7 +184,7 @@ def _by_query(facet: sorting.QueryFacet, searcher: RankingSearcher, docnums: Int
     members = [mask_of([plan.docnums()], size)[docnums].nonzero()[0] for plan in plans]
     if getattr(facet, "allow_overlap", False) and members:
         codes = np.arange(len(names)).repeat([len(rows) for rows in members])
-        return _overlapping(np.concatenate(members), codes, names, len(docnums))
+        return _overlapping(np.concatenate(members), codes, names.__getitem__, len(docnums))
     first = np.full(len(docnums), len(names))
     for code, rows in reversed(list(enumerate(members))):
         first[rows] = code
@@ -186,8 +196,11 @@ def _by_query(facet: sorting.QueryFacet, searcher: RankingSearcher, docnums: Int
     return Keys(_ranks(names)[first], name, name)
 
 
-def _by_categorizer(categorizer: Any, searcher: RankingSearcher, matches: Matches) -> Keys:
+def _by_categorizer(
+    categorizer: Any, searcher: RankingSearcher, matches: Matches, overlap: bool
+) -> Keys:
     """Any other facet, by asking it about each match."""
+    overlap = overlap and categorizer.allow_overlap
     keys: list[Any] = []
     rows: list[int] = []
     row = 0
@@ -195,7 +208,7 @@ def _by_categorizer(categorizer: Any, searcher: RankingSearcher, matches: Matche
         categorizer.set_searcher(leaf, offset)
         matcher = ArrayMatcher(matches.within(range(offset, offset + leaf.doc_count_all())))
         while matcher.is_active():
-            if categorizer.allow_overlap:
+            if overlap:
                 keys += categorizer.keys_for(matcher, matcher.id())
                 rows += [row] * (len(keys) - len(rows))
             else:
@@ -206,7 +219,7 @@ def _by_categorizer(categorizer: Any, searcher: RankingSearcher, matches: Matche
         _ranks(keys),
         keys.__getitem__,
         lambda entry: categorizer.key_to_name(keys[entry]),
-        np.array(rows, np.intp) if categorizer.allow_overlap else None,
+        np.array(rows, np.intp) if overlap else None,
     )
 
 

@@ -9,13 +9,14 @@ from whoosh import query
 from whoosh.searching import Searcher
 
 from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.search.pile import Pile
 from whoosh_tfidf.search.plan import AllOf, Plan
 from whoosh_tfidf.search.term_scores import TermScores
 from whoosh_tfidf.segments.ragged import Ints, locate, run_heads, spread
 from whoosh_tfidf.statistics.field import FieldStatistics
 from whoosh_tfidf.statistics.memory import Cache
 from whoosh_tfidf.statistics.term_set import TermSet
-from whoosh_tfidf.weighting.matches import NO_MATCHES, Matches
+from whoosh_tfidf.weighting.matches import Matches
 
 
 @dataclass(slots=True)
@@ -47,13 +48,10 @@ class Expansion(Plan):
     def matches(self) -> Matches:
         if len(self.expansions) == 1:
             return self.scores.table[self.expansions[0]]
-        found, waiting, size = NO_MATCHES, [], self.scores.field.index.size
-        held = 0
+        pile = Pile(Matches.maxima, self.scores.field.index.size)
         for piece in self.scores.of_each(self.expansions):
-            waiting.append(piece)
-            if (held := held + len(piece)) > 4 * size:  # Keeps memory in step with the index.
-                found, waiting, held = Matches.joined([found, *waiting]).maxima(size), [], 0
-        return Matches.joined([found, *waiting]).maxima(size)
+            pile.add(piece)
+        return pile.merged()
 
     def explain(self, docnum: int) -> Explanation | None:
         held = self.scores.field.held_by(docnum, self.expansions)
@@ -136,6 +134,7 @@ class WhooshSubtree(Plan):
     root: query.Query
     searcher: Searcher
     weighting: Any
+    scored: bool = True  # A matcher that is written for filters may have no scores.
 
     def matches(self) -> Matches:
         context = self.searcher.context(weighting=self.weighting, needs_current=True)
@@ -146,7 +145,7 @@ class WhooshSubtree(Plan):
             while matcher.is_active():
                 if not is_deleted(docnum := matcher.id()):
                     docnums.append(docnum + offset)
-                    scores.append(matcher.score())
+                    scores.append(matcher.score() if self.scored else 0.0)
                 matcher.next()
         found = Matches(np.array(docnums, np.intp), np.array(scores, np.float64))
         return found.maxima(self.searcher.doc_count_all())

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,16 +42,18 @@ def with_ranking(
     """The same index, whose `searcher()` is `open_searcher`. The one passed in is not changed."""
     if not isinstance(ix, FileIndex):
         raise TypeError(f"Expected a Whoosh index, as from open_dir(), not {type(ix).__name__}.")
-    default = _checked(weighting, reranker)
     ranked = copy.copy(ix)
-
-    def searcher(
-        weighting: Any = default, reranker: Reranker | None = reranker, closereader: bool = True
-    ) -> RankingSearcher:
-        return open_searcher(ix, weighting, reranker)
-
-    ranked.searcher = searcher
+    # Not a closure, so that the index can still be pickled for another process.
+    ranked.searcher = partial(
+        _searcher, ix, weighting=_checked(weighting, reranker), reranker=reranker
+    )
     return ranked
+
+
+def _searcher(ix: FileIndex, closereader: bool = True, **ranking: Any) -> RankingSearcher:
+    searcher = open_searcher(ix, **ranking)
+    searcher._closereader = closereader
+    return searcher
 
 
 def prepare(

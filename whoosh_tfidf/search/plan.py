@@ -1,15 +1,18 @@
 """A query as a tree of array operations. These are the nodes that combine others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.search.pile import Pile
 from whoosh_tfidf.segments.ragged import Ints, Mask, locate
 from whoosh_tfidf.statistics.index import IndexStatistics
 from whoosh_tfidf.weighting.matches import NO_MATCHES, Matches
+
+_AT_ONCE = 16  # Required parts that are held together, to be intersected from the shortest up.
 
 
 class Plan:
@@ -71,19 +74,20 @@ class AnyOf(Plan):
     bonus: float = 0.0  # The share by which each matching part after the first raises the score.
 
     def matches(self) -> Matches:
-        parts = sorted(self.summands() or (part.matches() for part in self.parts), key=len)
-        postings = Matches.joined(parts)
-        found = postings.sums(self.size)
-        if self.at_least <= 1 and not self.bonus:
-            return found
-        counts = Matches.constant(postings.docnums, 1).sums(self.size).scores
+        if (summands := self.summands()) is not None:
+            return Matches.joined(sorted(summands, key=len)).sums(self.size)
+        sums, ones = Pile(Matches.sums, self.size), Pile(Matches.sums, self.size)
+        for part in self.parts:
+            sums.add(found := part.matches())
+            ones.add(Matches.constant(found.docnums, 1))
+        found, counts = sums.merged(), ones.merged().scores
         scores = found.scores * self._factor(counts)
         return Matches(found.docnums, scores).select(counts >= self.at_least)
 
     def docnums(self) -> Ints:
         if self.at_least > 1:
             return super().docnums()
-        return mask_of([part.docnums() for part in self.parts], self.size).nonzero()[0]
+        return mask_of((part.docnums() for part in self.parts), self.size).nonzero()[0]
 
     def explain(self, docnum: int) -> Explanation | None:
         parts = _explained(self.parts, docnum)
@@ -94,11 +98,11 @@ class AnyOf(Plan):
     def summands(self) -> list[Matches] | None:
         if self.at_least > 1 or self.bonus:
             return None
-        found = []
+        pile = Pile(Matches.sums, self.size)
         for part in self.parts:
-            inner = part.summands()
-            found += [part.matches()] if inner is None else inner
-        return found
+            for summand in part.summands() or [part.matches()]:
+                pile.add(summand)
+        return pile.parts
 
     def children(self) -> Sequence[Plan]:
         return self.parts
@@ -116,11 +120,15 @@ class BestOf(Plan):
     tiebreak: float
 
     def matches(self) -> Matches:
-        postings = Matches.joined([part.matches() for part in self.parts])
-        best = postings.maxima(self.size)
+        maxima, sums = Pile(Matches.maxima, self.size), Pile(Matches.sums, self.size)
+        for part in self.parts:
+            maxima.add(found := part.matches())
+            if self.tiebreak:
+                sums.add(found)
+        best = maxima.merged()
         if not self.tiebreak:
             return best
-        others = postings.sums(self.size).scores - best.scores
+        others = sums.merged().scores - best.scores
         return Matches(best.docnums, best.scores + self.tiebreak * others)
 
     def explain(self, docnum: int) -> Explanation | None:
@@ -141,10 +149,12 @@ class AllOf(Plan):
     excluded: Sequence[Plan] = ()
 
     def matches(self) -> Matches:
-        found, *others = sorted((part.matches() for part in self.required), key=len)
-        for other in others:
-            theirs, ours = locate(other.docnums, found.docnums)
-            found = Matches(found.docnums[ours], found.scores[ours] + other.scores[theirs])
+        held: list[Matches] = []
+        for part in self.required:
+            held.append(part.matches())
+            if len(held) == _AT_ONCE:
+                held = [_in_all(held)]
+        found = _in_all(held)
         for part in self.excluded:
             allowed = np.ones(len(found), np.bool_)
             allowed[locate(part.docnums(), found.docnums)[1]] = False
@@ -199,7 +209,15 @@ class AllBut(Plan):
         return (self.index.live & ~unwanted).nonzero()[0]
 
 
-def mask_of(groups: Sequence[Ints], size: int) -> Mask:
+def _in_all(parts: Iterable[Matches]) -> Matches:
+    found, *others = sorted(parts, key=len)
+    for other in others:
+        theirs, ours = locate(other.docnums, found.docnums)
+        found = Matches(found.docnums[ours], found.scores[ours] + other.scores[theirs])
+    return found
+
+
+def mask_of(groups: Iterable[Ints], size: int) -> Mask:
     mask = np.zeros(size, np.bool_)
     for docnums in groups:
         mask[docnums] = True

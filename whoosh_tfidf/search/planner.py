@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from numbers import Real
 from typing import Any
 
 from whoosh import query
@@ -41,14 +42,9 @@ class Planner:
         kind: type = type(node)
         translate = _translation(kind)
         if translate is None:
-            if not isinstance(node, query.Query):
-                raise TypeError(
-                    f"Expected a Whoosh query, not {type(node).__name__}. Parse text with"
-                    " QueryParser, or give it to rank()."
-                )
-            return WhooshSubtree(node, self._searcher, model or _PRESENCE)
+            return self._by_matcher(node, model)
         # As in Whoosh, a field that the schema lacks matches nothing.
-        if (name := getattr(node, "fieldname", None)) is not None and name not in self._schema:
+        if (name := getattr(node, "fieldname", None)) is not None and name not in self._index.names:
             return _NOTHING
         self._depth += 1
         plan = translate(self, node, model)
@@ -56,9 +52,9 @@ class Planner:
         boost = getattr(node, "boost", 1.0)
         if boost == 1:
             return plan
-        if not isinstance(boost, int | float) or not math.isfinite(boost):
+        if not isinstance(boost, Real) or not math.isfinite(boost):
             raise ValueError(f"A boost must be a finite number, not {boost!r}.")
-        return Boosted(plan, boost)
+        return Boosted(plan, float(boost))
 
     def _count(self, clauses: int) -> None:
         self._clauses += clauses
@@ -70,6 +66,16 @@ class Planner:
 
     def _each(self, nodes: Any, model: Any) -> list[Plan]:
         return [self.plan(node, model) for node in nodes]
+
+    def _by_matcher(self, node: object, model: Any) -> Plan:
+        if not isinstance(node, query.Query):
+            raise TypeError(
+                f"Expected a Whoosh query, not {type(node).__name__}. Parse text with"
+                " QueryParser, or give it to rank()."
+            )
+        if type(node) is query.ColumnQuery:  # Its matcher raises when asked for a score.
+            return Constant(WhooshSubtree(node, self._searcher, _PRESENCE, False), 1.0, node)
+        return WhooshSubtree(node, self._searcher, model or _PRESENCE, model is not None)
 
     def _term(self, node: query.Term, model: Any) -> Plan:
         term = term_bytes(self._schema[node.fieldname], node.text)

@@ -25,9 +25,13 @@ from whoosh_tfidf.search.term_scores import TermScores, term_scores
 from whoosh_tfidf.search.top_k import top_of_sum
 from whoosh_tfidf.settings import check_count
 from whoosh_tfidf.statistics.registry import open_reader, statistics_of
+from whoosh_tfidf.weighting import MaxTfIdf
 
 MAX_TEXT = 1_000_000  # Characters in the text of one rank() call.
 _MANY_WORDS = 24  # From here on, a repeated word is scored once and multiplied.
+_MOST_TABLES = 256  # That one searcher holds. Each WeightingQuery can bring a new model.
+
+_Ranker = tuple[Callable[[str], list[bytes]], TermScores, scoring.WeightingModel]
 
 
 class RankingSearcher(Searcher):
@@ -36,7 +40,7 @@ class RankingSearcher(Searcher):
     def __init__(
         self,
         reader: IndexReader,
-        weighting: Any,
+        weighting: Any = MaxTfIdf(),
         reranker: Reranker | None = None,
         closereader: bool = True,
         fromindex: FileIndex | None = None,
@@ -45,7 +49,7 @@ class RankingSearcher(Searcher):
         self.reranker = reranker
         self.statistics = statistics_of(reader)
         self._term_scores: dict[tuple[str, int], tuple[TermScores, Any]] = {}
-        self._rankers: dict[str, tuple[Callable[[str], list[bytes]], TermScores]] = {}
+        self._rankers: dict[str, _Ranker] = {}
         del self.corrector  # Whoosh copies the reader's method over ours.
 
     def rank(self, text: str, field: str, limit: int | None = 10) -> list[tuple[int, float]]:
@@ -54,9 +58,13 @@ class RankingSearcher(Searcher):
             self._check_rank(text, limit)
         if len(text) > MAX_TEXT:
             raise LimitError(f"The text has {len(text):,} characters; the limit is {MAX_TEXT:,}.")
-        analyse, scores = self._rankers.get(field) or self._ranker(field)
+        analyse, scores, model = self._rankers.get(field) or self._ranker(field)
+        if model is not self.weighting:  # Whoosh lets a searcher's model be replaced.
+            analyse, scores, model = self._ranker(field)
         terms = analyse(text)
-        if limit is None or self.weighting.use_final or len(terms) > MAX_CLAUSES:
+        if len(terms) >= MAX_CLAUSES:
+            raise LimitError(f"The text has {len(terms):,} terms; keep it under {MAX_CLAUSES:,}.")
+        if limit is None or model.use_final:
             words = query.Or([query.Term(field, term) for term in terms])
             return list(self.search(words, limit=limit).items())
         table, size = scores.table, self.statistics.size
@@ -147,6 +155,8 @@ class RankingSearcher(Searcher):
     def term_scores(self, field: str, model: scoring.WeightingModel) -> TermScores:
         if (known := self._term_scores.get((field, id(model)))) is None:
             scores = term_scores(self.statistics.field(field), model, self)
+            if len(self._term_scores) >= _MOST_TABLES:
+                self._term_scores.clear()
             # Holding the model keeps its id from being used again.
             known = self._term_scores[field, id(model)] = scores, model
         return known[0]
@@ -161,12 +171,13 @@ class RankingSearcher(Searcher):
         if limit is not None:
             check_count("limit", limit)
 
-    def _ranker(self, field: str) -> tuple[Callable[[str], list[bytes]], TermScores]:
+    def _ranker(self, field: str) -> _Ranker:
         self.statistics.field_type(field)
         kind = self.schema[field]
         if kind.format is None:
             raise ValueError(f"Field {field!r} is not indexed, so it cannot be searched.")
         # The function holds the field type, so that its id is not used again.
         analyse = self.statistics.memo.of(("analysis", id(kind)), lambda: text_to_terms(kind))
-        ranker = self._rankers[field] = analyse, self.term_scores(field, self.weighting)
+        model = self.weighting
+        ranker = self._rankers[field] = analyse, self.term_scores(field, model), model
         return ranker

@@ -79,6 +79,9 @@ class Segment:
             storage_of(reader), reader.schema, info, reader.generation(), None, compound
         )
 
+    def indexed_fields(self) -> Iterable[str]:
+        return self.reader.indexed_field_names()
+
     def postings(self, field: str) -> FieldArrays:
         return self._arrays(postings_key(field), lambda: decode_field(self.reader, field))
 

@@ -37,6 +37,9 @@ def expand(field: FieldStatistics, word: query.Query) -> TermSet:
         terms = terms_near(field, text, int(word.maxdist), word.prefixlength)
     elif isinstance(word, query.Variations):
         terms = field.find([t for form in variations(text) if (t := term_bytes(kind, form))])
+    elif isinstance(word, query.Prefix):
+        start = word.text if isinstance(word.text, bytes) else text.encode(errors="replace")
+        terms = field.select([part.terms.with_prefix(start) for part in field.parts])
     else:
         choose = _chooser(word, text)
         terms = field.select([choose(part.terms) for part in field.parts])
@@ -56,9 +59,11 @@ def range_numbers(field: FieldStatistics, span: query.Query) -> list[range]:
         raise query.QueryError(f"Field {field.name!r} is not numeric, so use a TermRange on it.")
     # Appending a zero byte gives the next possible term.
     low = _bound(kind, span.start, b"\0" * bool(span.startexcl), b"")
-    high = _bound(kind, span.end, b"\0" * (not span.endexcl), b"\1" if numeric else b"\xff")
+    high = _bound(kind, span.end, b"\0" * (not span.endexcl), b"\1")
     if low is None or high is None:
         return [range(0) for _ in field.parts]
+    if span.end is None and not numeric:
+        return [range(part.terms.rank(low), len(part.terms)) for part in field.parts]
     ranks = [(part.terms.rank(low), part.terms.rank(high)) for part in field.parts]
     return [range(start, max(start, stop)) for start, stop in ranks]
 
@@ -78,9 +83,7 @@ def _bound(kind: fields.FieldType, value: Any, suffix: bytes, if_open: bytes) ->
     return None if term is None else term + suffix
 
 
-def _chooser(word: query.Query, text: str) -> Callable[[Terms], range | Ints]:
-    if isinstance(word, query.Prefix):
-        return lambda terms: terms.with_prefix(text.encode(errors="replace"))
+def _chooser(word: query.Query, text: str) -> Callable[[Terms], Ints]:
     if isinstance(word, query.Wildcard):
         # Only the text before the first bracket is certain to be literal.
         literals = re.split(r"[*?]", text.partition("[")[0])

@@ -1,6 +1,6 @@
 """The statistics of a whole index. They count live documents only."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -10,7 +10,7 @@ from whoosh.fields import FieldType, Schema
 
 from whoosh_tfidf.errors import UnknownFieldError
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, Mask
+from whoosh_tfidf.segments.ragged import Mask
 from whoosh_tfidf.statistics.field import FieldStatistics
 from whoosh_tfidf.statistics.labels import Labels
 from whoosh_tfidf.statistics.memory import Memo
@@ -19,6 +19,8 @@ from whoosh_tfidf.statistics.memory import Memo
 class SegmentArrays(Protocol):
     doc_count: int
     deleted: NDArray[Any]
+
+    def indexed_fields(self) -> Iterable[str]: ...
 
     def postings(self, field: str) -> FieldArrays: ...
 
@@ -44,6 +46,12 @@ class IndexStatistics:
             offset += segment.doc_count
         return live
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The fields that a query can match. Of a glob's endless names, only those in use."""
+        used = (name for segment in self.segments for name in segment.indexed_fields())
+        return frozenset([*self.schema.names(), *filter(self.schema.__contains__, used)])
+
     def field_type(self, name: str) -> FieldType:
         if not isinstance(name, str) or name not in self.schema:
             raise UnknownFieldError(name, self.schema.names())
@@ -61,9 +69,6 @@ class IndexStatistics:
             return Labels(self._join(name, lambda segment: segment.labels(name)))
 
         return self.memo.of(("labels", name), read)
-
-    def live_only(self, docnums: Ints) -> Ints:
-        return docnums[self.live[docnums]] if len(docnums) else NO_INTS
 
     def release(self) -> None:
         """Drop what refers back to this object, so that its files close with its last searcher."""

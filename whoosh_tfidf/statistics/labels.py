@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,13 +31,17 @@ class Labels:
         members = field.postings_of(terms)
         used, codes = grouped(members.owners, len(terms))
         self.field = field
-        self.names = [name.decode() for name in terms.subset(used).tolist()]
+        self.terms = terms.subset(used)
         self.sizes = np.bincount(codes, minlength=len(used))
         self._codes = codes[members.docnums.argsort(kind="stable")]
         self._starts = starts_of(np.bincount(members.docnums, minlength=field.index.size))
         self._single = bool(np.diff(self._starts).max(initial=0) <= 1)
         self._warned = False
-        self.nbytes = self._codes.nbytes + self._starts.nbytes
+        self.nbytes = self._codes.nbytes + self._starts.nbytes + self.terms.nbytes
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [term.decode() for term in self.terms.tolist()]
 
     def of(self, docnums: Ints) -> tuple[Ints, Ints]:
         """For each observation among these documents: its index in `docnums`, and its label."""
@@ -50,7 +55,7 @@ class Labels:
     def gain(self, postings: Postings, ratio: bool = False) -> Floats:
         """Each term's information gain in bits, or its gain ratio."""
         terms = postings.term_count
-        if len(self.names) < 2:
+        if len(self.sizes) < 2:
             self._warn()
             return np.ones(terms)
         _, cells, term, label = self._cells(postings)
@@ -91,7 +96,7 @@ class Labels:
     def _cells(self, postings: Postings) -> tuple[Ints, Ints, Ints, Ints]:
         """Each observation's posting and cell; each cell's term and label."""
         rows, labels = self.of(postings.docnums)
-        width = max(len(self.names), 1)
+        width = max(len(self.sizes), 1)
         keys, cells = grouped(postings.owners[rows] * width + labels, postings.term_count * width)
         return rows, cells, keys // width, keys % width
 

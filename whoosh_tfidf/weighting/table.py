@@ -68,6 +68,9 @@ class _Texts:
         self.doc_count, self.deleted = len(texts), NO_INTS
         self._kind, self._texts, self._labels = kind, texts, labels
 
+    def indexed_fields(self) -> list[str]:
+        return ["text"]
+
     def postings(self, field: str) -> FieldArrays:
         rows = sorted(
             (term, docnum, tf, weight)
