@@ -95,6 +95,17 @@ def test_querying_unused_names_of_a_glob_leaves_no_files(tmp_path):
     assert len(list(tmp_path.glob("*.tfidf"))) == 1
 
 
+@pytest.mark.parametrize("old", [fields.ID(), fields.KEYWORD(), fields.TEXT(chars=True)])
+def test_a_field_that_came_back_as_another_type_is_named(old):
+    ix = index_of(["aa"], fields=fields.Schema(body=old))
+    writer = ix.writer()
+    writer.remove_field("body")
+    writer.add_field("body", fields.TEXT)
+    writer.commit(merge=False)
+    with open_searcher(ix) as searcher, pytest.raises(ValueError, match=r"'body'.*another type"):
+        searcher.search(aa)
+
+
 def test_rank_follows_a_replaced_model():
     ix = example_index()
     with RankingSearcher(ix.reader()) as searcher, open_searcher(ix, Bm25()) as expected:

@@ -1,13 +1,13 @@
 """Reads a field's postings out of a Whoosh segment."""
 
 import pickle
+import struct
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import chain, takewhile
 from operator import itemgetter
-from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,9 @@ from whoosh_tfidf.segments.mapped import MappedFile
 from whoosh_tfidf.segments.ragged import NO_INTS, Ints, run_heads, starts_of
 
 _BATCH = 1 << 15  # Postings held as Python objects at a time.
-_RECORD_SIZES = Struct("!ii")
-_BLOCK_SIZE = Struct("!i")
-_OFFSET = Struct("!q")
+_RECORD_SIZES = struct.Struct("!ii")
+_BLOCK_SIZE = struct.Struct("!i")
+_OFFSET = struct.Struct("!q")
 # For Whoosh's own formats: the bytes before the pickled list, and whether its items are tuples.
 _POSITION_LAYOUTS = {
     formats.Positions: (4, False),
@@ -39,7 +39,7 @@ Block = tuple[Sequence[int], Sequence[float] | float | None, Sequence[bytes] | b
 def decode_field(reader: SegmentReader, name: str) -> FieldArrays:
     format_ = reader.schema[name].format
     # Whoosh fills a spelling field's postings with another field's values.
-    decoder = _Decoder(None if isinstance(reader.schema[name], SpellField) else format_)
+    decoder = _Decoder(name, None if isinstance(reader.schema[name], SpellField) else format_)
     if format_ is not None and name in reader.indexed_field_names():
         native = isinstance(reader._terms, W3TermsReader)
         mapped = native and isinstance(reader._terms._postfile, MappedFile)
@@ -106,7 +106,8 @@ def unpack_block(block: Block) -> tuple[Sequence[int], Sequence[float], Sequence
 class _Decoder:
     """Gathers blocks, and turns them into compact arrays a batch at a time."""
 
-    def __init__(self, format_: Any) -> None:
+    def __init__(self, name: str, format_: Any) -> None:
+        self.name = name
         self.format = format_
         self.counted = is_counted(format_)
         self.terms: list[bytes] = []
@@ -149,10 +150,23 @@ class _Decoder:
         gaps = np.array(self._gaps, np.int64)
         _extend(self.docnums, _running_sums(gaps, np.array(self._block_sizes, np.int64)))
         if self.counted:
-            tfs, positions = decode_values(self.format, self._values)
+            try:
+                tfs, positions = decode_values(self.format, self._values)
+            except (TypeError, ValueError, struct.error, pickle.UnpicklingError) as error:
+                raise retyped(self.name) from error
+            if len(tfs) != len(gaps) or not tfs.all():
+                raise retyped(self.name)
             _extend(self.tfs, tfs)
             _extend(self.positions, positions)
         self._gaps, self._block_sizes, self._values = [], [], []
+
+
+def retyped(name: str) -> ValueError:
+    """Whoosh keeps a removed field's postings, and gives them to a new field of that name."""
+    return ValueError(
+        f"Field {name!r} has postings that do not fit its type. If it was removed and added again"
+        " as another type, index its documents anew, or add it under a new name."
+    )
 
 
 def is_counted(format_: Any) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from whoosh_tfidf.segments.decoding import retyped
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.ragged import NO_INTS, Floats, Ints, distinct, locate, spread
 from whoosh_tfidf.segments.terms import Terms
@@ -153,6 +154,8 @@ class FieldStatistics:
         found = []
         for segment, numbers in chosen:
             part = self.parts[segment]
+            if not len(part.positions):
+                raise retyped(self.name)
             postings = _runs(part.posting_starts, numbers)
             positions = part.steps if gapless and len(part.steps) else part.positions
             places = np.add(part.docnums[postings], self._offsets[segment], dtype=np.int64) << 32
