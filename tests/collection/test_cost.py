@@ -53,6 +53,13 @@ def test_runs_past_the_cost_count_as_their_words(site, monkeypatch):
     assert both > score("alpha-beta beta-gamma rare1") == score("alpha-beta beta gamma rare1")
 
 
+def test_the_re_ranker_walks_no_more_keywords_than_it_can_afford(site, monkeypatch):
+    monkeypatch.setattr(cost, "MAX_OCCURRENCES", 2_500)
+    explained = str(site.explain("alpha beta gamma", "1"))
+    assert "text:alpha → text:beta" in explained
+    assert "→ text:gamma" not in explained
+
+
 WORDS = st.lists(st.sampled_from(["ant", "bee", "cat"]), max_size=5).map(" ".join)
 
 

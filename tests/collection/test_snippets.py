@@ -70,3 +70,14 @@ def test_a_snippet_stays_short_whatever_lies_between_the_words(make):
 def test_snippets_can_be_left_out(make):
     snippet = make("kiwi").search("kiwi", snippets=False)[0].snippet
     assert (snippet, snippet.matches, snippet.html) == ("", [], "")
+
+
+@pytest.mark.parametrize("text", ["common kiwi", '"common kiwi" common'])
+def test_a_rare_word_is_shown_after_thousands_of_matches_of_a_common_one(make, text):
+    book = "common filler " * 9_000 + "common kiwi. " + "filler " * 50
+    collection = make("filler " * 300 + "common kiwi", book, "common filler " * 9_000 + "kiwi")
+    snippets = {hit.id: hit.snippet for hit in collection.search(text)}
+    for id in "01":
+        assert marked(snippets[id])[-2:] == ["common", "kiwi"]
+    for snippet in snippets.values():
+        assert marked(snippet) == re.findall("common|kiwi", snippet) != []

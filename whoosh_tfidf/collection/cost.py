@@ -1,4 +1,4 @@
-"""Refuses a query whose phrases and prefixes would read much of the index, before they do.
+"""Bounds what one query may read, before it does.
 
 The limit grows with the collection, so that a query that works today also works next year.
 """
@@ -10,6 +10,7 @@ import numpy as np
 from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.collection.syntax import Clause
 from whoosh_tfidf.errors import LimitError
+from whoosh_tfidf.reranking.chains import Chain
 from whoosh_tfidf.segments.ragged import Ints
 from whoosh_tfidf.statistics.field import FieldStatistics
 from whoosh_tfidf.statistics.term_set import TermSet
@@ -42,6 +43,18 @@ def check_cost(clauses: Sequence[Clause], analyzer: Analyzer, field: FieldStatis
             f"The query's phrases and prefixes stand for {total:,} words of the collection;"
             f" the limit is {limit + free:,}. Use fewer, longer prefixes, or rarer words."
         )
+
+
+def affordable(chain: Chain, share: float) -> Chain:
+    """The start of a chain that can be walked through this share of the documents.
+
+    Only very common words in very long documents cut it short.
+    """
+    total = 0
+    for at, keyword in enumerate(chain):
+        if (total := total + len(keyword.places)) * share > MAX_OCCURRENCES:
+            return chain[:at]
+    return chain
 
 
 def _occurrences(field: FieldStatistics, terms: TermSet) -> Ints:

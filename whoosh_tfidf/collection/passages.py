@@ -10,6 +10,7 @@ from whoosh_tfidf.segments.ragged import Ints
 
 WINDOW = 24  # Words from the first match of a passage to its last.
 _MOST_MARKS = 32  # Of a longer query, the rarest words are shown.
+_MOST_MATCHES = 4_000  # That are weighed in one document, shared evenly among the marks.
 _BY_COUNT = np.array([0, 1, 1.05, 1.1])
 _IN_ORDER, _SEQUENCE = 0.25, 2.0
 
@@ -28,6 +29,9 @@ def best_passages(
         return [(0, []) for _ in docnums]
     edges = stretches(docnums, 0, sizes)
     found = [_places(mark, edges) for mark in marks]
+    if max(map(len, found)) > _MOST_MATCHES // len(marks):
+        edges = _narrowed(marks, found, edges)
+        found = [_places(mark, edges) for mark in marks]
     places = np.concatenate(found)
     order = places.argsort(kind="stable")
     owners = np.arange(len(marks)).repeat([len(some) for some in found])[order]
@@ -52,6 +56,21 @@ def best_passages(
             near = positions[max(start, best - WINDOW) : min(stop, best + 4 * WINDOW)]
             passages.append((positions.item(best), near.tolist()))
     return passages
+
+
+def _narrowed(marks: Sequence[Sequence[Keyword]], found: Sequence[Ints], edges: Ints) -> Ints:
+    """A stretch with too many matches shrinks to the best spot among each mark's first ones."""
+    most, edges = _MOST_MATCHES // len(marks), edges.copy()
+    found = [np.sort(places, kind="stable") for places in found]
+    bounds = np.array([places.searchsorted(edges) for places in found])
+    for row in (np.diff(bounds).max((0, 2)) > most).nonzero()[0]:
+        own = [places[slice(*run)] for places, run in zip(found, bounds[:, row], strict=True)]
+        spots = np.concatenate([places[:most] for places in own])
+        around = np.add.outer([-WINDOW // 2, WINDOW // 2], spots)
+        counts = np.array([np.diff(places.searchsorted(around), axis=0)[0] for places in own])
+        best = spots[(list(map(_weight, marks)) @ _BY_COUNT[counts.clip(0, 3)]).argmax()]
+        edges[row] = np.clip([best - 2 * WINDOW, best + 5 * WINDOW], *edges[row])
+    return edges
 
 
 def _weight(mark: Sequence[Keyword]) -> float:

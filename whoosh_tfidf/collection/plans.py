@@ -7,7 +7,7 @@ import numpy as np
 from whoosh.scoring import WeightingModel
 
 from whoosh_tfidf.collection.schema import TEXT, TITLE
-from whoosh_tfidf.collection.sequences import POSITION, all_sequence_starts
+from whoosh_tfidf.collection.sequences import POSITION, sequence_starts
 from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.reranking.chains import chain_of_terms
@@ -97,7 +97,7 @@ class _PhraseInTextOrTitle(Phrase):
         words = chain_of_terms(self.words[0].scores.field, [word.term for word in self.words])
         if len(words) < len(self.words):
             return NO_MATCHES
-        starts = all_sequence_starts(words)
+        starts = sequence_starts(words)
         docnums = starts >> 32
         room = self.snapshot.word_counts[docnums] - (starts & POSITION)
         docnums = docnums[(room <= 0) | (room >= len(words))]

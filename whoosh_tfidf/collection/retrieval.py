@@ -6,6 +6,7 @@ import numpy as np
 from whoosh.scoring import WeightingModel
 
 from whoosh_tfidf.collection import feedback
+from whoosh_tfidf.collection.cost import affordable
 from whoosh_tfidf.collection.facets import category_counts, members
 from whoosh_tfidf.collection.plans import Plans
 from whoosh_tfidf.collection.query import Query
@@ -34,7 +35,8 @@ class Retrieval:
         self._statistics = statistics = snapshot.statistics
         plans, analyzer = Plans(snapshot, model), snapshot.analyzer
         self.query = query = Query(parse(text, analyzer), analyzer, plans, reranker is not None)
-        self._chains = walkable([query.chain])
+        share = min(1, reranker.depth / max(statistics.doc_count, 1)) if reranker else 0
+        self._chains = walkable([affordable(query.chain, share)])
         self._reranker = reranker if self._chains else None
         self._leaders = query.leaders.docnums() if query.leaders else NO_INTS
         self._allowed: Mask | None = None

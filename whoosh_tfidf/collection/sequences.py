@@ -1,6 +1,6 @@
 """Where words follow one another, anywhere or within given stretches of documents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,21 +18,21 @@ def stretches(docnums: Ints, starts: Ints | int, stops: Ints | int) -> Ints:
     return edges
 
 
-def sequence_starts(words: Sequence[Keyword], edges: Ints) -> Ints:
-    """The first place of each occurrence that lies wholly in one of the stretches."""
-    if len(words) > 1:
-        edges = np.maximum(edges - (0, len(words) - 1), edges[:, :1])
-    first, stop = words[0].places.searchsorted(edges).T
-    return _followed(words, words[0].places[spread(first, stop - first)], range(1, len(words)))
-
-
-def all_sequence_starts(words: Sequence[Keyword]) -> Ints:
-    """The first place of each occurrence. Rare words go first, so that few places are left."""
+def sequence_starts(words: Sequence[Keyword], edges: Ints | None = None) -> Ints:
+    """The first place of each occurrence, or of each that lies wholly in one of the stretches."""
+    if len(words) == 1 and edges is not None:
+        return _within(words[0].places, edges)
+    # Rare words go first, so that few places are left.
     rarest, *others = sorted(range(len(words)), key=lambda step: len(words[step].places))
-    return _followed(words, words[rarest].places - rarest, others)
-
-
-def _followed(words: Sequence[Keyword], starts: Ints, steps: Iterable[int]) -> Ints:
-    for step in steps:
+    places = words[rarest].places
+    if edges is not None:
+        places = _within(places, np.maximum(edges - (0, len(words) - 1), edges[:, :1]) + rarest)
+    starts = places - rarest
+    for step in others:
         starts = starts[locate(words[step].places, starts + step)[1]]
     return starts
+
+
+def _within(places: Ints, edges: Ints) -> Ints:
+    first, stop = places.searchsorted(edges).T
+    return places[spread(first, stop - first)]
