@@ -81,3 +81,11 @@ def test_rerank_names_a_closed_searcher(opener):
         results = searcher.search(any_of(["int", "string"]))
     with pytest.raises(ValueError, match="searcher is closed"):
         MarkovReranker().rerank(results)
+
+
+def test_the_window_does_not_depend_on_the_limit():
+    ix = index_of(["bb aa", "bb aa", "bb aa", "aa bb", "cc"])
+    for depth, best in [(4, 3), (3, 0)]:
+        with open_searcher(ix, reranker=MarkovReranker(depth=depth)) as searcher:
+            assert searcher.search(any_of(["aa", "bb"]), limit=1).docnum(0) == best
+            assert searcher.rank("aa bb", "body", 1)[0][0] == best

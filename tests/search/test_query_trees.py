@@ -10,10 +10,10 @@ from whoosh import collectors, sorting
 
 from tests.indexes import assert_same_hits, corpora
 from tests.reference import ranked
-from tests.strategies import limits, models, queries, rerankers
+from tests.strategies import any_of, limits, models, queries, rerankers, texts
 from whoosh_tfidf import open_searcher
 
-several_queries = st.lists(queries, min_size=4, max_size=4)
+several_queries = st.lists(queries | texts.map(any_of), min_size=4, max_size=4)
 
 
 @settings(max_examples=settings().max_examples * 4)

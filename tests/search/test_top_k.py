@@ -55,3 +55,16 @@ def test_every_way_gives_the_exact_top(way, monkeypatch):
             assert top.docnums.tolist() == [docnum for docnum, _ in expected]
             assert top.scores.tolist() == pytest.approx([score for _, score in expected], rel=1e-12)
     assert sum(answer is not None for answer in answers) > 30
+
+
+def test_a_sketch_keeps_a_winner_whose_every_score_is_rounded_down():
+    """Document 0 has eight scores just under a level; its rivals have scores right on one."""
+    size, level = 4096, 1 / 16
+    terms = []
+    for number in range(8):
+        scores = np.full(size, level)
+        scores[1:40] = 1 + (level if number < 7 else 0)
+        scores[0] = 1 + 0.99 * level
+        scores[100 + number] = 3
+        terms.append(Matches.of_term(np.arange(size), scores, signed=False))
+    assert top_k._sketch(terms, 8, 1, size).docnums.tolist() == [0]
