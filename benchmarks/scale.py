@@ -135,8 +135,9 @@ def searching(site: Collection) -> Features:
     }
 
 
-def costliest_queries(site: Collection) -> dict[str, str]:
+def costliest_queries(site: Collection, prose: str) -> dict[str, str]:
     texts = {
+        "1,900 words of prose": " ".join(re.findall("[a-z]+", prose.lower())[:1_900]),
         "1 one-letter prefix": "s*",
         "16 hyphenated stop words": " ".join(f"{a}-{b}" for a, b in product(COMMON[:4], repeat=2)),
         "16 one-letter prefixes": " ".join(f"{letter}*" for letter in ascii_lowercase[:16]),
@@ -228,7 +229,8 @@ def in_process(data: Path, path: Path, megabytes: float | None, every: bool) -> 
             asked = {"a question": cell(site.search, reversed(texts))}
             return asked | cells(searching(site), words) | through_whoosh(site, words)
         passages = [" ".join(texts[at : at + 8]) for at in range(0, 800, 8)]
-        return costliest_queries(site) | mining(site, passages) | changing(site, passages, words)
+        costly = costliest_queries(site, " ".join(texts[1_000:]))
+        return costly | mining(site, passages) | changing(site, passages, words)
 
 
 def watched(name: str, *args: Any) -> dict[str, str]:
