@@ -4,6 +4,7 @@ import math
 import multiprocessing
 import random
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,7 +14,7 @@ from whoosh.filedb.filestore import FileStorage
 from tests.indexes import WORDS, index_of
 from tests.strategies import any_of
 from whoosh_tfidf import MarkovReranker, MaxTfIdf, bulk_writer, open_searcher, set_cache_size
-from whoosh_tfidf.statistics.memory import PER_INDEX, PER_TERM
+from whoosh_tfidf.statistics.memory import PER_INDEX, PER_TERM, Memo
 
 COMMITS = 25
 
@@ -53,6 +54,18 @@ def test_threads_share_a_searcher_while_its_caches_churn(
             together = list(pool.map(ask, cases))
         assert together == [ask(words) for words in cases]
     assert PER_TERM.used <= PER_TERM.limit
+
+
+def test_threads_that_miss_together_compute_once():
+    memo, calls = Memo(), []
+
+    def compute():
+        calls.append(time.sleep(0.02))
+        return "norms"
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: memo.of("key", compute), range(4))) == {"norms"}
+    assert len(calls) == 1
 
 
 def read_until_done(folder):

@@ -50,6 +50,8 @@ class Budget:
 PER_INDEX = Budget(_MEGABYTES * _INDEX_SHARE)
 PER_TERM = Budget(_MEGABYTES, after=PER_INDEX)
 
+_turns: dict[Hashable, threading.RLock] = {}
+
 
 class Cache(dict[K, V]):
     """A dict that computes what it lacks. Values state their size as `nbytes`."""
@@ -71,11 +73,18 @@ class Memo(Cache[Hashable, Any]):
         self.budget = budget
 
     def of(self, key: Hashable, compute: Callable[[], V]) -> V:
-        value = self.get(key)
-        if value is None:
-            value = self[key] = compute()
-            self.budget.charge(self, key, value)
-        return value
+        if (value := self.get(key)) is not None:
+            return value
+        # Threads that miss together wait for one of them. A fork must not wait for its parent's.
+        turn = os.getpid(), id(self), key
+        try:
+            with _turns.setdefault(turn, threading.RLock()):
+                if (value := self.get(key)) is None:
+                    value = self[key] = compute()
+                    self.budget.charge(self, key, value)
+                return value
+        finally:
+            _turns.pop(turn, None)
 
 
 def set_cache_size(megabytes: float) -> None:
