@@ -1,6 +1,7 @@
 """What every benchmark shares: its arguments, the data files, a fair clock and tables."""
 
 import argparse
+import gc
 import gzip
 import json
 import time
@@ -41,6 +42,7 @@ def race(
     for run in runners.values():
         for item in warm_up:
             run(item)
+    gc.collect()  # What setting up left behind is no runner's cost.
     spent = dict.fromkeys(runners, 0.0)
     for turn in range(rounds):
         for name, run in runners.items():

@@ -8,7 +8,7 @@ from whoosh import qparser, query, sorting
 
 from benchmarks import engines
 from benchmarks.harness import arguments, print_table, race
-from whoosh_tfidf import MarkovReranker, open_searcher, prepare, release
+from whoosh_tfidf import MarkovReranker, open_searcher, prepare, release, set_cache_size
 
 WARM_UP = 190
 
@@ -169,7 +169,10 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=engines.CORPUS_SIZE)
     parser.add_argument("--our-analyzer", action="store_true", help="not Whoosh's StemmingAnalyzer")
     parser.add_argument("--only", choices=["peers", "whoosh", "kinds"])
+    parser.add_argument("--cache", type=float, help="megabytes, for set_cache_size")
     args = parser.parse_args()
+    if args.cache:
+        set_cache_size(args.cache)
     where = args.data, args.work, args.documents
     ix, _ = engines.whoosh_index(*where, args.our_analyzer)
     tantivy, texts = engines.tantivy_index(*where), engines.query_texts(args.data)

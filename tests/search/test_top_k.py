@@ -18,7 +18,7 @@ COSTS = {
         "_LOOK_UP_A_POSTING": DEAR,
         "_START_A_SKETCH": -DEAR * DEAR,
     },
-    "_look_up_longest": {"_ADD_A_POSTING": DEAR, "_START_A_SKETCH": DEAR * DEAR},
+    "_look_up": {"_ADD_A_POSTING": DEAR, "_START_A_SKETCH": DEAR * DEAR},
     "_add_all": {"_ADD_A_POSTING": FREE},
 }
 
@@ -45,7 +45,7 @@ def test_every_way_gives_the_exact_top(way, monkeypatch):
         vocabulary = [random_term(rng, size) for _ in range(30)]
         for _ in range(60):
             terms = rng.choices(vocabulary, k=rng.choice([1, 2, 2, 3, 5, 9, 20]))
-            terms[0] = terms[0].times(rng.choice([1, 1, 1, 2.5]))
+            terms[0] = terms[0].times(rng.choice([1, 1, 2.5]))
             sums = Counter()
             for term in sorted(terms, key=len):
                 sums.update(dict(term.pairs()))

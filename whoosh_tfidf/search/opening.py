@@ -17,8 +17,8 @@ from whoosh_tfidf.statistics.memory import PER_TERM
 from whoosh_tfidf.statistics.registry import open_reader
 from whoosh_tfidf.weighting import MaxTfIdf, Weighting
 
-_BYTES_A_POSTING, _BYTES_A_TERM = 16, 800
-_WORTH_WEIGHING = 10  # Documents. A rarer term is weighed about as fast as it is looked up.
+_BYTES_A_POSTING, _BYTES_A_TERM = 16, 600
+_WORTH_WEIGHING = 3  # Documents. Rarer terms are most of a vocabulary, and seldom asked for.
 
 
 def open_searcher(

@@ -10,7 +10,7 @@ from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.search.pile import Pile
 from whoosh_tfidf.segments.ragged import Ints, Mask, locate
 from whoosh_tfidf.statistics.index import IndexStatistics
-from whoosh_tfidf.weighting.matches import NO_MATCHES, Matches
+from whoosh_tfidf.weighting.matches import ADDING_ORDER, NO_MATCHES, Matches
 
 _AT_ONCE = 16  # Required parts that are held together, to be intersected from the shortest up.
 
@@ -75,7 +75,7 @@ class AnyOf(Plan):
 
     def matches(self) -> Matches:
         if (summands := self.summands()) is not None:
-            return Matches.joined(sorted(summands, key=len)).sums(self.size)
+            return Matches.joined(sorted(summands, key=ADDING_ORDER)).sums(self.size)
         sums, ones = Pile(Matches.sums, self.size), Pile(Matches.sums, self.size)
         for part in self.parts:
             sums.add(found := part.matches())

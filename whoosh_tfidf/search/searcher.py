@@ -22,13 +22,12 @@ from whoosh_tfidf.search.results import RankedResults
 from whoosh_tfidf.search.stock_collectors import chain_of, run_collector
 from whoosh_tfidf.search.suggestions import WordCorrector
 from whoosh_tfidf.search.term_scores import TermScores, term_scores
-from whoosh_tfidf.search.top_k import top_of_sum
+from whoosh_tfidf.search.top_k import MOST_SKETCHED, top_of_sum
 from whoosh_tfidf.settings import check_count
 from whoosh_tfidf.statistics.registry import open_reader, statistics_of
 from whoosh_tfidf.weighting import MaxTfIdf
 
 MAX_TEXT = 1_000_000  # Characters in the text of one rank() call.
-_MANY_WORDS = 24  # From here on, a repeated word is scored once and multiplied.
 _MOST_TABLES = 256  # That one searcher holds. Each WeightingQuery can bring a new model.
 
 _Ranker = tuple[Callable[[str], list[bytes]], TermScores, scoring.WeightingModel]
@@ -68,9 +67,9 @@ class RankingSearcher(Searcher):
             words = query.Or([query.Term(field, term) for term in terms])
             return list(self.search(words, limit=limit).items())
         table, size = scores.table, self.statistics.size
-        if len(terms) < _MANY_WORDS:
+        if len(terms) <= MOST_SKETCHED:
             parts = [table[term] for term in terms]
-        else:
+        else:  # A long text repeats its words.
             parts = [table[term].times(count) for term, count in Counter(terms).items()]
         if (reranker := self.reranker) and (
             chains := walkable([chain_of_terms(scores.field, terms)])

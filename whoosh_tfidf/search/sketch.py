@@ -17,6 +17,7 @@ Row = NDArray[np.uint8]
 
 DENSE = 48  # A term is worth a row if it is in more than one in this many documents.
 _ROUNDING = 0.001  # Levels. Far more than floats and ties can shift an estimate.
+_NEGLIGIBLE = 4  # Levels. A term that can add no more, such as "the", is not worth its row.
 _FOLD, _SECOND_FOLD = 16, 8
 
 
@@ -64,9 +65,10 @@ def add_exactly(scores: Floats, docnums: Ints, dense: Sequence[Matches], size: i
     words, bits = docnums >> _FIVE, _bit_tables.take(docnums & _LOW_BITS, axis=1)
     entries = np.array([term.view(_directory, size).take(words) for term in dense])
     places = (entries >> _HALF) - np.bitwise_count(entries & bits[0])
-    present = (entries & bits[1]).astype(np.bool_)
-    for at, term in enumerate(dense):
-        np.add(scores, term.scores.take(places[at], mode="clip"), scores, where=present[at])
+    weights = np.array([term.scores.take(at, mode="clip") for term, at in zip(dense, places)])  # noqa: B905
+    weights *= (entries & bits[1]).astype(np.bool_)
+    for row in weights:
+        scores += row
 
 
 _FIVE, _LOW_BITS, _HALF = np.array(5), np.array(31), np.array(32)
@@ -88,9 +90,14 @@ def _sum_of_rows(
 ) -> tuple[Row, float]:
     """The rows' sum over `divisor`, and the most levels by which that is short."""
     sums: list[Row] = []
-    room, shared = -1.0, True
+    room, shared, error = -1.0, True, 0.0
     for term in dense:
-        row, height = term.view(_row, scale, size), term.bound * scale
+        height = term.bound * scale
+        if height < _NEGLIGIBLE and sums:
+            error += height
+            continue
+        row = term.view(_row, scale, size)
+        error += 1
         if height > room:  # A byte could overflow, so start another sum.
             sums.append(row)
             room, shared = 255 - height, True
@@ -98,12 +105,12 @@ def _sum_of_rows(
             sums[-1] = np.add(sums[-1], row, None if shared else sums[-1])
             room, shared = room - height, False
     if divisor == 1 and len(sums) == 1:
-        return sums[0].copy() if shared else sums[0], len(dense)
+        return sums[0].copy() if shared else sums[0], error
     by = np.array(divisor, np.uint8)
     levels = sums[0] // by
     for other in sums[1:]:
         levels += other // by
-    return levels, len(dense) / divisor + len(sums) * (divisor - 1) / divisor
+    return levels, error / divisor + len(sums) * (divisor - 1) / divisor
 
 
 def _scale(bound: float) -> float:

@@ -1,27 +1,22 @@
-"""The exact best documents for a sum of terms, by whichever of three ways costs least.
-
-Each way adds a document's scores from the shortest term to the longest, so all give the same bits.
-"""
+"""The exact best documents for a sum of terms, by whichever of three ways costs least."""
 
 import math
 from collections.abc import Sequence
-from operator import attrgetter
 
 import numpy as np
 
 from whoosh_tfidf.search.sketch import DENSE, add_exactly, contenders, prepare_rows
 from whoosh_tfidf.segments.ragged import Floats, Ints
-from whoosh_tfidf.weighting.matches import NO_MATCHES, Matches
+from whoosh_tfidf.weighting.matches import ADDING_ORDER, NO_MATCHES, Matches
 
 # Measured costs in nanoseconds. They steer the choice, and never change the result.
 _ADD_A_POSTING = 5.0
 _LOOK_UP_A_POSTING = 20.0
 _START_A_SKETCH = 15_000.0
 _SKETCH_A_DOCUMENT = 0.05  # For each row, and twice more.
-_MOST_SKETCHED = 48  # Terms. Past this, a byte is too coarse to rule anything out.
+MOST_SKETCHED = 64  # Terms. Past this, a byte is too coarse to rule anything out.
 _FEW = 64  # Documents, for which a search of a term's postings beats its directory.
 
-_by_length = attrgetter("length")
 # Zeroed accumulators. One is put back only when clean, so threads and interrupts do no harm.
 _accumulators: list[Floats] = []
 
@@ -30,7 +25,7 @@ def top_of_sum(terms: Sequence[Matches], limit: int, size: int) -> Matches:
     """`size` is above every document number."""
     if len(terms) < 2:
         return _top_of_term(terms[0], limit) if terms else NO_MATCHES
-    terms = sorted(terms, key=_by_length)
+    terms = sorted(terms, key=ADDING_ORDER)
     longest = terms[-1].length
     if longest * _ADD_A_POSTING > limit * _LOOK_UP_A_POSTING + 2_000:
         total = in_rows = dense = 0
@@ -41,23 +36,19 @@ def top_of_sum(terms: Sequence[Matches], limit: int, size: int) -> Matches:
             if term.length > common and term.is_cached:
                 dense += 1
                 in_rows += term.length
-            else:
-                dense = in_rows = 0
         if bound < math.inf:  # With negative scores, a further term could lower a document.
             # What each way saves.
             each = _LOOK_UP_A_POSTING / 3 if dense else _LOOK_UP_A_POSTING
             looking_up = longest * _ADD_A_POSTING - (total - longest + limit) * each
             sketching = (in_rows + total) / 2 * _ADD_A_POSTING - _START_A_SKETCH
             sketching -= (dense + 2) * size * _SKETCH_A_DOCUMENT
-            possible = dense and len(terms) <= _MOST_SKETCHED
-            if (
-                possible
-                and sketching > max(looking_up, 0)
-                and (top := _sketch(terms, dense, limit, size))
-            ):
-                return top
+            if dense and len(terms) <= MOST_SKETCHED and sketching > max(looking_up, 0):
+                if top := _sketch(terms, dense, limit, size):
+                    return top
+                if dense < len(terms):  # Rare terms may have left no levels for the others.
+                    return _look_up(terms[:-dense], terms[-dense:], True, limit, size)
             if looking_up > 0:
-                return _look_up_longest(terms, dense, limit, size)
+                return _look_up(terms[:-1], terms[-1:], dense > 0, limit, size)
     return _add_all(terms, size).best_first(limit, len(terms))
 
 
@@ -95,15 +86,17 @@ def _add_all(terms: Sequence[Matches], size: int, extra: Ints | None = None) -> 
     return Matches(docnums, scores)
 
 
-def _look_up_longest(terms: Sequence[Matches], dense: int, limit: int, size: int) -> Matches:
-    """A document with only the longest term can win only if it is among that term's own best."""
-    longest = terms[-1]
-    found = _add_all(terms[:-1], size, _top_of_term(longest, limit).docnums)
+def _look_up(
+    short: list[Matches], long: list[Matches], dense: bool, limit: int, size: int
+) -> Matches:
+    """A document with only long terms can win only if it is among the best for those alone."""
+    found = _add_all(short, size, top_of_sum(long, limit, size).docnums)
     if dense and found.length > _FEW:
-        add_exactly(found.scores, found.docnums, [longest], size)
+        add_exactly(found.scores, found.docnums, long, size)
     else:
-        found.scores += longest.scores_at(found.docnums)
-    return found.best_first(limit, len(terms))
+        for term in long:
+            found.scores += term.scores_at(found.docnums)
+    return found.best_first(limit, len(short) + 1)
 
 
 def _sketch(terms: Sequence[Matches], dense: int, limit: int, size: int) -> Matches | None:

@@ -11,7 +11,7 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 _MEGABYTES, _INDEX_SHARE = 224, 0.4
-_ENTRY_BYTES = 700  # The Python objects around an entry's arrays, and our record of it.
+_ENTRY_BYTES = 600  # The Python objects around an entry's arrays, and our record of it.
 
 
 class Budget:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -123,6 +124,10 @@ class Matches:
             order = np.concatenate((order[:1], order[1:][ranked[1:] != ranked[:-1]]))
         order = order[:limit]
         return Matches(docnums[order], np.minimum.accumulate(scores[order]))
+
+
+# Every sum adds its terms in this order, so that each way to a score gives the same bits.
+ADDING_ORDER = attrgetter("is_cached", "length")
 
 
 def kth_best(values: NDArray[Any], k: int) -> float:
