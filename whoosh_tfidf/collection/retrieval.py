@@ -92,7 +92,7 @@ class Retrieval:
         parts, allowed = self._parts, self._allowed
         if allowed is not None:
             parts = [part.select(allowed[part.docnums].nonzero()[0]) for part in parts]
-        return top_of_sum([*filter(None, parts)], limit, self._statistics.size)
+        return top_of_sum(parts, limit, self._statistics.size)
 
     def _second_stage(self) -> Reranker | None:
         """Documents with the exact sequence are re-ranked among themselves, and so stay first."""

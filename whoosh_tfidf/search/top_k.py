@@ -23,9 +23,10 @@ _accumulators: list[Floats] = []
 
 def top_of_sum(terms: Sequence[Matches], limit: int, size: int) -> Matches:
     """`size` is above every document number."""
+    terms = [term for term in terms if term.length]
     if len(terms) < 2:
         return _top_of_term(terms[0], limit) if terms else NO_MATCHES
-    terms = sorted(terms, key=ADDING_ORDER)
+    terms.sort(key=ADDING_ORDER)
     longest = terms[-1].length
     if longest * _ADD_A_POSTING > limit * _LOOK_UP_A_POSTING + 2_000:
         total = in_rows = dense = 0
