@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from whoosh import index, query, scoring
 from whoosh.filedb.filestore import FileStorage
@@ -14,7 +15,8 @@ from whoosh.filedb.filestore import FileStorage
 from tests.indexes import WORDS, index_of
 from tests.strategies import any_of
 from whoosh_tfidf import MarkovReranker, MaxTfIdf, bulk_writer, open_searcher, set_cache_size
-from whoosh_tfidf.statistics.memory import PER_INDEX, PER_TERM, Memo
+from whoosh_tfidf.statistics.memory import PER_INDEX, PER_TERM, Cache, Memo
+from whoosh_tfidf.weighting.matches import Matches
 
 COMMITS = 25
 
@@ -54,6 +56,16 @@ def test_threads_share_a_searcher_while_its_caches_churn(
             together = list(pool.map(ask, cases))
         assert together == [ask(words) for words in cases]
     assert PER_TERM.used <= PER_TERM.limit
+
+
+def test_a_renewed_term_outlasts_a_flood_and_its_views_count(small_caches):
+    table = Cache(lambda _: Matches.of_term(np.arange(300), np.ones(300), signed=False))
+    kept = table["kept"]
+    for number in range(50):
+        table[number].view(Matches.best_first, 128)
+        PER_TERM.renew(kept.entry)
+        assert sum(term.nbytes + 128 * 16 for term in table.values()) < PER_TERM.limit
+    assert "kept" in table and 0 not in table
 
 
 def test_threads_that_miss_together_compute_once():

@@ -7,6 +7,7 @@ import numpy as np
 
 from whoosh_tfidf.search.sketch import DENSE, add_exactly, contenders, prepare_rows
 from whoosh_tfidf.segments.ragged import Floats, Ints
+from whoosh_tfidf.statistics.memory import PER_TERM
 from whoosh_tfidf.weighting.matches import ADDING_ORDER, NO_MATCHES, Matches
 
 # Measured costs in nanoseconds. They steer the choice, and never change the result.
@@ -37,6 +38,7 @@ def top_of_sum(terms: Sequence[Matches], limit: int, size: int) -> Matches:
             if term.length > common and term.is_cached:
                 dense += 1
                 in_rows += term.length
+                PER_TERM.renew(term.entry)
         if bound < math.inf:  # With negative scores, a further term could lower a document.
             # What each way saves.
             each = _LOOK_UP_A_POSTING / 3 if dense else _LOOK_UP_A_POSTING

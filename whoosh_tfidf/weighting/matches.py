@@ -11,20 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whoosh_tfidf.segments.ragged import NO_FLOATS, NO_INTS, Floats, Ints, Mask, grouped
-from whoosh_tfidf.statistics.memory import PER_TERM, Memo, V
+from whoosh_tfidf.statistics.memory import PER_TERM, Tracked, V
 
 # Sums that are equal on paper can differ in their last bits, so order ignores the last 12 of 52.
 _IGNORED_BITS = 1 << 12
 TIE_MARGIN = 1e-11
+_VIEW_BYTES = 400
 _LONG_TERM = 200  # Documents from which other forms of a term are worth keeping.
 
 
-class Matches:
+class Matches(Tracked):
     """In order of document number, except where `best_first` made them. Never changed."""
 
     __slots__ = ("_views", "bound", "docnums", "is_cached", "length", "scores")
 
-    _views: Memo
+    _views: dict[Hashable, Any]
 
     def __init__(self, docnums: Ints, scores: Floats, bound: float = math.inf) -> None:
         self.docnums = docnums
@@ -41,14 +42,15 @@ class Matches:
         negative = signed and scores[scores.argmin()] < 0
         term = cls(docnums, scores, math.inf if negative else scores.item(scores.argmax()))
         if len(docnums) > _LONG_TERM and 1e-200 < term.bound < math.inf:
-            term.is_cached, term._views = True, Memo(PER_TERM)
+            term.is_cached, term._views, term.entry = True, {}, None
         return term
 
     def view(self, make: Callable[..., V], *arguments: Hashable) -> V:
         """`make(self, *arguments)` for a cached term, kept with it."""
-        known = self._views.get((make, arguments))
+        known: Any = self._views.get((make, arguments))
         if known is None:
-            known = self._views.of((make, arguments), lambda: make(self, *arguments))
+            known = self._views[make, arguments] = make(self, *arguments)
+            PER_TERM.charge(self.entry, known.nbytes + _VIEW_BYTES)
         return known
 
     @classmethod
