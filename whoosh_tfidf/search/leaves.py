@@ -12,9 +12,8 @@ from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.search.pile import Pile
 from whoosh_tfidf.search.plan import AllOf, Plan
 from whoosh_tfidf.search.term_scores import TermScores
-from whoosh_tfidf.segments.ragged import Ints, locate, run_heads, spread
+from whoosh_tfidf.segments.ragged import Ints, run_heads
 from whoosh_tfidf.statistics.field import FieldStatistics
-from whoosh_tfidf.statistics.memory import Cache
 from whoosh_tfidf.statistics.term_set import TermSet
 from whoosh_tfidf.weighting.matches import Matches
 
@@ -76,17 +75,14 @@ class Phrase(Plan):
         if not len(found):
             return found
         field = self.words[0].scores.field
-        places = field.index.memo.of(("places", field.name), lambda: Cache(field.places))
-        lists = [places[word.term] for word in self.words]
-        # From the rarest word to the last and back to the first, so the lists stay short.
-        pivot = min(range(len(lists)), key=lambda at: len(lists[at]))
-        reached = lists[pivot]
-        for following in lists[pivot + 1 :]:
-            reached = _next_to(reached, following, 1, self.slop)
-        for preceding in reversed(lists[:-1] if pivot else []):
-            reached = _next_to(reached, preceding, -self.slop, -1)
-        docnums = reached >> 32
-        return found.select(locate(found.docnums, docnums[run_heads(docnums)])[0])
+        # Each word is read only for the documents that hold the phrase so far.
+        first, *others = self.words
+        reached = field.places_in(first.term, docnums := found.docnums)
+        for word in others:
+            reached = _following(reached, field.places_in(word.term, docnums), self.slop)
+            docnums = reached >> 32
+            docnums = docnums[run_heads(docnums)]
+        return found.select(found.docnums.searchsorted(docnums))
 
     def explain(self, docnum: int) -> Explanation | None:
         if docnum not in self.docnums():
@@ -97,15 +93,12 @@ class Phrase(Plan):
         return self.words
 
 
-def _next_to(places: Ints, others: Ints, nearest: int, farthest: int) -> Ints:
-    """Those of `others` that lie `nearest` to `farthest` positions from one of `places`."""
-    starts = others.searchsorted(places + nearest)
-    if nearest == farthest:
-        return (places + nearest)[others.take(starts, mode="clip") == places + nearest]
-    stops = others.searchsorted(places + farthest, "right")
-    # Each span starts where the one before it ended, so that no place is taken twice.
-    starts[1:] = np.maximum(starts[1:], stops[:-1])
-    return others[spread(starts, stops - starts)]
+def _following(places: Ints, others: Ints, slop: int) -> Ints:
+    """Those of `others` that lie 1 to `slop` positions after one of `places`."""
+    if not len(places):
+        return places
+    gaps = others - places.take(places.searchsorted(others) - 1, mode="clip")
+    return others[(gaps > 0) & (gaps <= slop)]
 
 
 @dataclass

@@ -139,6 +139,25 @@ class FieldStatistics:
         numbers = enumerate(part.terms.find(term) for part in self.parts)
         return self._places([(at, number) for at, number in numbers if number is not None], gapless)
 
+    def places_in(self, term: bytes, docnums: Ints) -> Ints:
+        """The term's places in some ascending documents that all hold it."""
+        found = []
+        cuts = docnums.searchsorted(self._offsets).tolist() if len(self.parts) > 1 else [0, None]
+        for part, offset, start, stop in zip(
+            self.parts, self._offsets, cuts, cuts[1:], strict=False
+        ):
+            if not len(own := docnums[start:stop]) or (number := part.terms.find(term)) is None:
+                continue
+            if not len(part.positions):
+                raise retyped(self.name)
+            postings = _runs(part.posting_starts, number)
+            holders, tfs = part.docnums[postings], part.tfs[postings]
+            at = holders.searchsorted((own - offset).astype(holders.dtype))
+            counts = tfs.take(at).astype(np.intp)
+            firsts = tfs.cumsum(dtype=np.intp).take(at) - counts + part.position_starts.item(number)
+            found.append((own << 32).repeat(counts) + part.positions.take(spread(firsts, counts)))
+        return _joined(found)
+
     def places_of(self, terms: TermSet, gapless: bool = False) -> Ints:
         """The places that hold any of the terms."""
         chosen = [(segment, numbers) for segment, _, numbers in terms.by_segment()]
