@@ -154,7 +154,8 @@ class FieldStatistics:
             holders, tfs = part.docnums[postings], part.tfs[postings]
             at = holders.searchsorted((own - offset).astype(holders.dtype))
             counts = tfs.take(at).astype(np.intp)
-            firsts = tfs.cumsum(dtype=np.intp).take(at) - counts + part.position_starts.item(number)
+            ends = tfs[: at.item(-1) + 1].astype(np.intp).cumsum().take(at)
+            firsts = ends - counts + part.position_starts.item(number)
             found.append((own << 32).repeat(counts) + part.positions.take(spread(firsts, counts)))
         return _joined(found)
 
