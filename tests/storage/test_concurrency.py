@@ -15,7 +15,7 @@ from whoosh.filedb.filestore import FileStorage
 from tests.indexes import WORDS, index_of
 from tests.strategies import any_of
 from whoosh_tfidf import MarkovReranker, MaxTfIdf, bulk_writer, open_searcher, set_cache_size
-from whoosh_tfidf.statistics.memory import PER_INDEX, PER_TERM, Cache, Memo
+from whoosh_tfidf.statistics.memory import PER_TERM, Cache, Memo
 from whoosh_tfidf.weighting.matches import Matches
 
 COMMITS = 25
@@ -31,10 +31,11 @@ def eager_switching():
 
 @pytest.fixture
 def small_caches():
-    limits = PER_TERM.limit, PER_INDEX.limit
+    megabytes = PER_TERM.limit / 2**20
+    set_cache_size(0)
     set_cache_size(0.03)
     yield
-    PER_TERM.limit, PER_INDEX.limit = limits
+    set_cache_size(megabytes)
 
 
 @pytest.mark.parametrize("model", [MaxTfIdf(), scoring.PL2()])

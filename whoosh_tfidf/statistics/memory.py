@@ -7,6 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from whoosh_tfidf.settings import check_number
+
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
@@ -64,18 +66,26 @@ class Budget:
             entry.size += size
             self.used += size
             # The newest entry stays even if it is too large: its user is about to need it again.
-            room = self.limit - (self._after.used if self._after else 0)
-            while self.used > room and len(self._entries) > 1:
-                oldest, _ = self._entries.popitem(last=False)
-                self.used -= oldest.size
-                if (cache := oldest.cache()) is not None:
-                    cache.pop(oldest.key, None)
+            self._evict(keep=1)
+
+    def resize(self, megabytes: float) -> None:
+        with self._lock:
+            self.limit = int(megabytes * 2**20)
+            self._evict(keep=0)
 
     def renew(self, entry: Entry | None) -> None:
         try:  # noqa: SIM105 - suppress() would cost more than all the rest
             self._entries.move_to_end(entry)
         except KeyError:
             pass
+
+    def _evict(self, keep: int) -> None:
+        room = self.limit - (self._after.used if self._after else 0)
+        while self.used > room and len(self._entries) > keep:
+            oldest, _ = self._entries.popitem(last=False)
+            self.used -= oldest.size
+            if (cache := oldest.cache()) is not None:
+                cache.pop(oldest.key, None)
 
     def _new_lock(self) -> None:
         self._lock = threading.Lock()
@@ -120,7 +130,6 @@ class Memo(dict[Hashable, Any]):
 
 def set_cache_size(megabytes: float) -> None:
     """Let the process keep this much in caches, over all indexes. The default is 224."""
-    if not megabytes > 0:
-        raise ValueError(f"The cache size must be above 0 megabytes, not {megabytes!r}.")
-    PER_TERM.limit = int(megabytes * 2**20)
-    PER_INDEX.limit = int(PER_TERM.limit * _INDEX_SHARE)
+    check_number("The cache size in megabytes", megabytes, 0)
+    PER_INDEX.resize(megabytes * _INDEX_SHARE)
+    PER_TERM.resize(megabytes)
