@@ -45,7 +45,7 @@ def test_index_and_search_need_no_extra_and_serve_needs_its_own(source, tmp_path
     (tmp_path / "docs/b.html").write_text("<title>Berge</title><p>Hoch oben.", "utf-8")
     (tmp_path / "faq.csv").write_text("title;text\nPreise;Alles ist teuer.\n", "utf-8")
     run("whoosh-tfidf", "index", "site.index", "docs", "faq.csv", "--language", "de")
-    page = json.loads(run("whoosh-tfidf", "search", "site.index", "Seen", "--json").stdout)
+    page = json.loads(run("whoosh-tfidf", "search", "site.index", "hauses", "--json").stdout)
     assert [hit["id"] for hit in page["hits"]] == ["docs/a.md"]
     assert "[server]" in run("whoosh-tfidf", "serve", "site.index", check=False).stderr
 

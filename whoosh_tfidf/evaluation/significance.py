@@ -12,7 +12,7 @@ def paired_test(a: ArrayLike, b: ArrayLike) -> float:
 
     It is exact for up to 14 pairs that differ, and beyond that drawn with a fixed seed.
     """
-    differences = np.subtract(a, b, dtype=np.float64)
+    differences = np.asarray(a, np.float64) - np.asarray(b, np.float64)
     differences = differences[differences != 0]
     count = len(differences)
     observed = abs(differences.sum()) - 1e-12 * abs(differences).sum()

@@ -57,7 +57,7 @@ def contenders(
         return Matches(docnums, np.zeros(len(docnums)))
     owners = docnums.searchsorted(sparse.docnums[held])
     sums = np.bincount(owners, sparse.scores[held], len(docnums))
-    return Matches(docnums, sums)  # type: ignore[arg-type]
+    return Matches(docnums, sums.astype(np.float64, copy=False))
 
 
 def add_exactly(scores: Floats, docnums: Ints, dense: Sequence[Matches], size: int) -> None:
@@ -102,7 +102,7 @@ def _sum_of_rows(
             sums.append(row)
             room, shared = 255 - height, True
         else:
-            sums[-1] = np.add(sums[-1], row, None if shared else sums[-1])
+            sums[-1] = sums[-1] + row if shared else np.add(sums[-1], row, sums[-1])
             room, shared = room - height, False
     if divisor == 1 and len(sums) == 1:
         return sums[0].copy() if shared else sums[0], error

@@ -152,6 +152,6 @@ def _kept(part: FieldArrays, source: _Source) -> Ints:
             some = slice(*part.posting_starts[[first, stop]])
             heads = part.posting_starts[first:stop] - some.start
             live = source.renumbered[part.docnums[some]] >= 0
-            for row, counts in enumerate((live, live * part.tfs[some])):
-                sizes[row, first:stop] = np.add.reduceat(counts, heads, dtype=np.int64)
+            sizes[0, first:stop] = np.add.reduceat(live, heads, dtype=np.int64)
+            sizes[1, first:stop] = np.add.reduceat(live * part.tfs[some], heads, dtype=np.int64)
     return sizes

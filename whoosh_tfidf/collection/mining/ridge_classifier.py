@@ -36,8 +36,8 @@ class RidgeClassifier:
         self._centroid_scales = divided(np.full(len(squares), _CENTROID_SHARE), np.sqrt(squares))
 
         targets = np.zeros((len(labels.names), len(sample)))
-        rows, label = labels.of(sample)
-        targets[label, rows] = 1
+        examples, label = labels.of(sample)
+        targets[label, examples] = 1
         self._coefficients = ridge.fit(blocks, targets) if len(sample) else targets
         self.nbytes = self._rows.nbytes + self._coefficients.nbytes
 
