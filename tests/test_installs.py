@@ -35,7 +35,8 @@ def test_index_and_search_need_no_extra_and_serve_needs_its_own(source, tmp_path
         command = [programs / program, *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=check)
 
-    url = f"git+{ROOT.as_uri()}"
+    # Older versions of pip want a host in a url with extras.
+    url = ROOT.as_uri().replace("file://", "git+file://localhost")
     if source == "wheel":
         run("pip", "wheel", "--no-deps", ROOT)
         url = next(tmp_path.glob("*.whl")).as_uri()

@@ -47,9 +47,16 @@ class Joined(io.RawIOBase):
         return size
 
 
+class _SmallReads(io.BufferedReader):
+    """Newer Pythons' gzip reads far ahead, which would hide how little of a bomb it has used."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size and min(size, 8192))
+
+
 def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:
     packed = Joined(chunks)
-    unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed))
+    unpacked = gzip.GzipFile(fileobj=_SmallReads(packed, 8192))
     try:
         while chunk := unpacked.read(CHUNK_BYTES):
             if unpacked.tell() > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * packed.position):
