@@ -16,8 +16,9 @@ CHUNK_BYTES = 1 << 20
 def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
     head, chunks = peek(iter(lambda: stream.read(CHUNK_BYTES), b""))
     if head.startswith(b"\x1f\x8b"):
-        # Unpacking this far ahead refuses a bomb before any time goes into parsing it.
-        _, chunks = peek(_unpacked(chunks), limits.GZIP_FREE_BYTES // CHUNK_BYTES + 1)
+        # Unpacking this far ahead refuses a bomb before any time goes into parsing it. The
+        # extra quarter is for gzip's own reading ahead, which makes the ratio look lower.
+        _, chunks = peek(_unpacked(chunks), limits.GZIP_FREE_BYTES * 5 // 4 // CHUNK_BYTES)
     return chunks
 
 
@@ -47,16 +48,9 @@ class Joined(io.RawIOBase):
         return size
 
 
-class _SmallReads(io.BufferedReader):
-    """Newer Pythons' gzip reads far ahead, which would hide how little of a bomb it has used."""
-
-    def read(self, size: int | None = -1) -> bytes:
-        return super().read(size and min(size, 8192))
-
-
 def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:
     packed = Joined(chunks)
-    unpacked = gzip.GzipFile(fileobj=_SmallReads(packed, 8192))
+    unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed))
     try:
         while chunk := unpacked.read(CHUNK_BYTES):
             if unpacked.tell() > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * packed.position):
