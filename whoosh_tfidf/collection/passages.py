@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whoosh_tfidf.collection.sequences import POSITION, sequence_starts, stretches
+from whoosh_tfidf.collection.sequences import sequence_starts, stretches
 from whoosh_tfidf.reranking.chains import Keyword
+from whoosh_tfidf.reranking.walk import POSITION
 from whoosh_tfidf.segments.ragged import Ints
 
 WINDOW = 24  # Words from the first match of a passage to its last.

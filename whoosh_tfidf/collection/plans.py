@@ -7,10 +7,11 @@ import numpy as np
 from whoosh.scoring import WeightingModel
 
 from whoosh_tfidf.collection.schema import TEXT, TITLE
-from whoosh_tfidf.collection.sequences import POSITION, sequence_starts
+from whoosh_tfidf.collection.sequences import sequence_starts
 from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.reranking.chains import chain_of_terms
+from whoosh_tfidf.reranking.walk import POSITION
 from whoosh_tfidf.search.leaves import Expansion, Phrase, Word
 from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
 from whoosh_tfidf.search.term_scores import TermScores, term_scores

@@ -7,8 +7,6 @@ import numpy as np
 from whoosh_tfidf.reranking.chains import Keyword
 from whoosh_tfidf.segments.ragged import Ints, locate, spread
 
-POSITION = (1 << 32) - 1  # The low bits of a place. The high ones are its document's number.
-
 
 def stretches(docnums: Ints, starts: Ints | int, stops: Ints | int) -> Ints:
     """A row for each document: the place where its stretch starts, and the one where it stops."""

@@ -49,7 +49,7 @@ def chains_of(index: IndexStatistics, root: query.Query) -> dict[str, Chain | No
             continue
         field = index.field(name)
         if isinstance(word, query.Query):
-            places = field.places_of(expand(field, word), gapless=True)
+            places = field.places_of(expand(field, word))
             keyword = keyword_of(field, str(word), places)
         else:
             term = term_bytes(kind, word)
@@ -77,7 +77,7 @@ def _words(node: query.Query) -> Iterator[tuple[str, Any]]:
 def _keywords(field: FieldStatistics) -> Cache[bytes, Keyword | None]:
     def read(term: bytes) -> Keyword | None:
         name = f"{field.name}:{term.decode(errors='replace')}"
-        return keyword_of(field, name, field.places(term, gapless=True))
+        return keyword_of(field, name, field.places(term))
 
     return field.index.memo.of(("keywords", field.name), lambda: Cache(read))
 

@@ -7,7 +7,7 @@ import numpy as np
 from whoosh_tfidf.reranking.chains import Chain
 from whoosh_tfidf.segments.ragged import Floats, Ints, spread
 
-_POSITION = (1 << 32) - 1
+POSITION = (1 << 32) - 1  # The low bits of a place. The high ones are its document's number.
 
 
 class Walk:
@@ -17,7 +17,7 @@ class Walk:
         self.keywords = [keyword for chain in chains for keyword in chain]
         self.idfs = np.array([keyword.idf for keyword in self.keywords])[:, None]
         self.has_next = np.array([at < len(c) for c in chains for at in range(1, len(c) + 1)])
-        edges = np.add.outer(docnums << 32, (0, _POSITION))
+        edges = np.add.outer(docnums << 32, (0, POSITION))
         bounds = np.array([keyword.places.searchsorted(edges) for keyword in self.keywords])
         self.tfs = bounds[:, :, 1] - bounds[:, :, 0]
         indexes = spread(bounds[:, :, 0].ravel(), self.tfs.ravel())
@@ -29,7 +29,7 @@ class Walk:
         # Keyed by cell and then position, all occurrences make one sorted array, in which the
         # next keyword in the same document is always the same distance away.
         self._cells = np.arange(self.tfs.size).repeat(self.tfs.ravel())
-        self._keys = self._cells << 32 | np.concatenate(places) & _POSITION
+        self._keys = self._cells << 32 | np.concatenate(places) & POSITION
 
     def transitions(self, first_gap: int, weights: Floats) -> Floats:
         """Sum `weights[gap - first_gap]` over every gap from a keyword to the next in its chain."""

@@ -13,11 +13,11 @@ from whoosh_tfidf.reranking import Reranker
 from whoosh_tfidf.search.searcher import RankingSearcher
 from whoosh_tfidf.search.term_scores import TermScores
 from whoosh_tfidf.search.top_k import prepare_terms
-from whoosh_tfidf.statistics.memory import PER_TERM
-from whoosh_tfidf.statistics.registry import open_reader
+from whoosh_tfidf.statistics.memory import ENTRY_BYTES, PER_TERM
+from whoosh_tfidf.statistics.registry import check_index, open_reader
 from whoosh_tfidf.weighting import MaxTfIdf, Weighting
 
-_BYTES_A_POSTING, _BYTES_A_TERM = 16, 600
+_BYTES_A_POSTING = 16
 _WORTH_WEIGHING = 3  # Documents. Rarer terms are most of a vocabulary, and seldom asked for.
 
 
@@ -40,8 +40,7 @@ def with_ranking(
     reranker: Reranker | None = None,
 ) -> FileIndex:
     """The same index, whose `searcher()` is `open_searcher`. The one passed in is not changed."""
-    if not isinstance(ix, FileIndex):
-        raise TypeError(f"Expected a Whoosh index, as from open_dir(), not {type(ix).__name__}.")
+    check_index(ix)
     ranked = copy.copy(ix)
     # Not a closure, so that the index can still be pickled for another process.
     ranked.searcher = partial(
@@ -87,7 +86,7 @@ def _weigh_common_terms(scores: TermScores, room: int) -> int:
     field = scores.field
     counts = field.posting_counts(field.vocabulary)
     common = np.argsort(-counts)[: np.count_nonzero(counts >= _WORTH_WEIGHING)]
-    costs = (counts[common] * _BYTES_A_POSTING + _BYTES_A_TERM).cumsum()
+    costs = (counts[common] * _BYTES_A_POSTING + ENTRY_BYTES).cumsum()
     # The commonest last, since the oldest entries are evicted first.
     terms = reversed(field.vocabulary.subset(common[costs <= room]).tolist())
     prepare_terms([scores.table[term] for term in terms], field.index.size)

@@ -131,16 +131,16 @@ class FieldStatistics:
         held = [at.start + p.owners[p.docnums == docnum] for at, p in self.batches(terms)]
         return terms.subset(np.sort(_joined(held)))
 
-    def places(self, term: bytes, gapless: bool = False) -> Ints:
+    def places(self, term: bytes) -> Ints:
         """Each occurrence of a term as docnum << 32 | position, in order.
 
-        `gapless` numbers a document's occupied positions one after another.
+        The positions are gapless: a document's occupied ones are numbered one after another.
         """
         numbers = enumerate(part.terms.find(term) for part in self.parts)
-        return self._places([(at, number) for at, number in numbers if number is not None], gapless)
+        return self._places([(at, number) for at, number in numbers if number is not None])
 
     def places_in(self, term: bytes, docnums: Ints) -> Ints:
-        """The term's places in some ascending documents that all hold it."""
+        """The term's places, with their true positions, in ascending documents that all hold it."""
         found = []
         cuts = docnums.searchsorted(self._offsets).tolist() if len(self.parts) > 1 else [0, None]
         for part, offset, start, stop in zip(
@@ -159,25 +159,25 @@ class FieldStatistics:
             found.append((own << 32).repeat(counts) + part.positions.take(spread(firsts, counts)))
         return _joined(found)
 
-    def places_of(self, terms: TermSet, gapless: bool = False) -> Ints:
-        """The places that hold any of the terms."""
+    def places_of(self, terms: TermSet) -> Ints:
+        """The gapless places that hold any of the terms."""
         chosen = [(segment, numbers) for segment, _, numbers in terms.by_segment()]
-        return distinct(self._places(chosen, gapless))
+        return distinct(self._places(chosen))
 
     def occurrences(self, terms: TermSet) -> tuple[Ints, Ints]:
         """Each occurrence of the terms, in no promised order: its gapless place, and its term."""
         postings = self.postings_of(terms)
         chosen = [(segment, numbers) for segment, _, numbers in terms.by_segment()]
-        return self._places(chosen, True), postings.owners.repeat(postings.tf.astype(np.intp))
+        return self._places(chosen), postings.owners.repeat(postings.tf.astype(np.intp))
 
-    def _places(self, chosen: Sequence[tuple[int, int | Ints]], gapless: bool) -> Ints:
+    def _places(self, chosen: Sequence[tuple[int, int | Ints]]) -> Ints:
         found = []
         for segment, numbers in chosen:
             part = self.parts[segment]
             if not len(part.positions):
                 raise retyped(self.name)
             postings = _runs(part.posting_starts, numbers)
-            positions = part.steps if gapless and len(part.steps) else part.positions
+            positions = part.steps if len(part.steps) else part.positions
             places = np.add(part.docnums[postings], self._offsets[segment], dtype=np.int64) << 32
             places = places.repeat(part.tfs[postings])
             places += positions[_runs(part.position_starts, numbers)]

@@ -13,7 +13,7 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 _MEGABYTES, _INDEX_SHARE = 224, 0.4
-_ENTRY_BYTES = 600  # The Python objects around an entry's arrays, and our record of it.
+ENTRY_BYTES = 600  # The Python objects around an entry's arrays, and our record of it.
 
 
 class Entry:
@@ -52,7 +52,7 @@ class Budget:
         entry = Entry(cache, key)
         if isinstance(value, Tracked):
             value.entry = entry
-        size = _ENTRY_BYTES + getattr(value, "nbytes", 0)
+        size = ENTRY_BYTES + getattr(value, "nbytes", 0)
         if isinstance(key, str | bytes):
             size += 2 * len(key)
         cache[key] = value

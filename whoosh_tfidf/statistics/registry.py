@@ -31,10 +31,14 @@ _of_folder: WeakValueDictionary[tuple[str, str], _Place] = WeakValueDictionary()
 _recent: deque[_Place] = deque(maxlen=8)
 
 
-def open_reader(ix: FileIndex) -> IndexReader:
-    """A reader of the latest commit. This costs a folder listing unless the commit is new."""
+def check_index(ix: object) -> None:
     if not isinstance(ix, FileIndex):
         raise TypeError(f"Expected a Whoosh index, as from open_dir(), not {type(ix).__name__}.")
+
+
+def open_reader(ix: FileIndex) -> IndexReader:
+    """A reader of the latest commit. This costs a folder listing unless the commit is new."""
+    check_index(ix)
     place = _place(ix.storage, ix.indexname)
     latest = place.latest
     if latest is None or not latest[0].is_current(ix):
