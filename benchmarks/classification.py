@@ -19,13 +19,13 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.harness import arguments, print_table, read_records
 from whoosh_tfidf import Collection, CosineTfIdf, TfIdfIg, Weighting, analyzer, prepare
-from whoosh_tfidf.collection.documents import indexed_text
-from whoosh_tfidf.collection.mining.corpus import Corpus
-from whoosh_tfidf.collection.mining.markov_classifier import MarkovClassifier
-from whoosh_tfidf.collection.mining.miner import Miner
-from whoosh_tfidf.collection.mining.similarity import blend
-from whoosh_tfidf.collection.mining.texts import Texts
-from whoosh_tfidf.statistics.postings import idf
+from whoosh_tfidf.backends.folder.documents import indexed_text
+from whoosh_tfidf.backends.folder.miner import Miner
+from whoosh_tfidf.index.postings import idf
+from whoosh_tfidf.mining.corpus import Corpus
+from whoosh_tfidf.mining.markov_classifier import MarkovClassifier
+from whoosh_tfidf.mining.similarity import blend
+from whoosh_tfidf.mining.texts import Texts
 
 LANGUAGES = {"sogou": "zh", "bbc": "en", "agnews": "en"}
 FEW = 300

@@ -30,7 +30,7 @@ from benchmarks.engines import built_once, documents, peer_words, query_texts
 from benchmarks.harness import arguments, print_table
 from benchmarks.serving import PROCESSES, server
 from whoosh_tfidf import Collection, LimitError, analyzer, bulk_writer, create_app, set_cache_size
-from whoosh_tfidf.collection.documents import to_fields
+from whoosh_tfidf.backends.folder.documents import to_fields
 
 CALLS, SECONDS = 30, 0.3  # For one cell, after its first call.
 COMMON = ["the", "of", "and", "in", "to", "a", "was", "is", "for", "as", "on", "by"]

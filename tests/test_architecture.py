@@ -12,15 +12,17 @@ LAYERS = [
     "cli",
     "server integrations evaluation",
     "sources",
-    "collection",
+    "collection backends",
+    "mining",
     "writing",
-    "search",
-    "reranking",
+    "searcher",
+    "stages",
     "weighting",
-    "statistics",
+    "index",
     "segments",
     "analysis",
-    "errors explanation settings",
+    "kernels",
+    "arrays checks errors explanation",
 ]
 
 RANK = """

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from whoosh_tfidf.analysis import analyzer
+    from whoosh_tfidf.backends.page import Hit, Page, Snippet
     from whoosh_tfidf.collection.collection import Collection
-    from whoosh_tfidf.collection.mining.similarity import Similarity
-    from whoosh_tfidf.collection.page import Hit, Page, Snippet
     from whoosh_tfidf.errors import (
         ClosedError,
         DocumentError,
@@ -17,12 +16,13 @@ if TYPE_CHECKING:
         UnknownFieldError,
     )
     from whoosh_tfidf.explanation import Explanation
-    from whoosh_tfidf.reranking import MarkovReranker, SmoothedMarkovReranker
-    from whoosh_tfidf.search import RankingSearcher, open_searcher, prepare, with_ranking
+    from whoosh_tfidf.index.memory import set_cache_size
+    from whoosh_tfidf.index.postings import Postings
+    from whoosh_tfidf.index.registry import release
+    from whoosh_tfidf.mining.similarity import Similarity
+    from whoosh_tfidf.searcher import RankingSearcher, open_searcher, prepare, with_ranking
     from whoosh_tfidf.server import create_app as create_app
-    from whoosh_tfidf.statistics.memory import set_cache_size
-    from whoosh_tfidf.statistics.postings import Postings
-    from whoosh_tfidf.statistics.registry import release
+    from whoosh_tfidf.stages import MarkovReranker, SmoothedMarkovReranker
     from whoosh_tfidf.weighting import (
         BlendedTfIdf,
         Bm25,
@@ -79,17 +79,17 @@ __all__ = [
 _MODULES = {
     "analysis": "analyzer",
     "collection.collection": "Collection",
-    "collection.mining.similarity": "Similarity",
-    "collection.page": "Hit Page Snippet",
+    "mining.similarity": "Similarity",
+    "backends.page": "Hit Page Snippet",
     "errors": "ClosedError DocumentError FormatError LimitError UnknownDocumentError"
     " UnknownFieldError",
     "explanation": "Explanation",
-    "reranking": "MarkovReranker SmoothedMarkovReranker",
-    "search": "RankingSearcher open_searcher prepare with_ranking",
+    "stages": "MarkovReranker SmoothedMarkovReranker",
+    "searcher": "RankingSearcher open_searcher prepare with_ranking",
     "server": "create_app",  # Not in __all__, where `import *` would need its extra.
-    "statistics.memory": "set_cache_size",
-    "statistics.postings": "Postings",
-    "statistics.registry": "release",
+    "index.memory": "set_cache_size",
+    "index.postings": "Postings",
+    "index.registry": "release",
     "weighting": "BlendedTfIdf Bm25 ClassTfIdf CosineTfIdf LengthTfIdf MaxTfIdf"
     " Scores TfIdfIg Weighting elementwise",
     "weighting.table": "weight_table",

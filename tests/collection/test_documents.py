@@ -119,7 +119,9 @@ def test_the_manifest_is_read_without_the_lock_even_as_a_commit_replaces_it(make
         assert collection.manifest() == 1
 
     names = iter(["manifest-replaced.json", collection.index.schema.manifest])
-    monkeypatch.setattr("whoosh_tfidf.collection.manifests.manifest_name", lambda _: next(names))
+    monkeypatch.setattr(
+        "whoosh_tfidf.backends.folder.manifests.manifest_name", lambda _: next(names)
+    )
     assert collection.manifest() == 2
 
 

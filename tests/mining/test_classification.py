@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tests.mining.conftest import NEWS
 from tests.mining.reference import Reference, built, collections, texts
-from whoosh_tfidf.collection.mining import classification, pairs, ridge, ridge_classifier
-from whoosh_tfidf.collection.mining import texts as texts_module
-from whoosh_tfidf.statistics import field
+from whoosh_tfidf.index import field
+from whoosh_tfidf.mining import classification, pairs, ridge, ridge_classifier
+from whoosh_tfidf.mining import texts as texts_module
 
 methods = pytest.mark.parametrize("method", [None, "markov"])
 

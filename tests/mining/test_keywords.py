@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 
 from tests.mining.reference import built, collections, mean, texts
-from whoosh_tfidf.statistics import field
+from whoosh_tfidf.index import field
 
 
 @settings(max_examples=20)

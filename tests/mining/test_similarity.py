@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from tests.mining.conftest import NEWS
 from tests.mining.reference import built, collections, dot, texts
 from whoosh_tfidf import LimitError
-from whoosh_tfidf.collection.mining.corpus import MAX_CHARACTERS
 from whoosh_tfidf.errors import UnknownDocumentError
+from whoosh_tfidf.mining.corpus import MAX_CHARACTERS
 
 
 @settings(max_examples=20)

@@ -36,11 +36,11 @@ def with_peak(search):
 
 @pytest.mark.parametrize("tree", TREES.values(), ids=TREES)
 def test_many_clauses_are_merged_as_they_come(ix, tree, monkeypatch):
-    monkeypatch.setattr("whoosh_tfidf.search.plan._AT_ONCE", 0)
+    monkeypatch.setattr("whoosh_tfidf.searcher.plan._AT_ONCE", 0)
     with open_searcher(ix) as searcher:
         expected, unmerged = with_peak(lambda: searcher.search(tree).items())
         monkeypatch.undo()
-        monkeypatch.setattr("whoosh_tfidf.search.pile._SPARE", 0)
+        monkeypatch.setattr("whoosh_tfidf.searcher.pile._SPARE", 0)
         hits, peak = with_peak(lambda: searcher.search(tree).items())
     assert_same_hits(hits, expected)
     assert hits
@@ -52,7 +52,7 @@ def test_a_deep_window_is_walked_in_parts(ix, kind, monkeypatch):
     text = " ".join(WORDS * 20)
     with open_searcher(ix, reranker=kind(depth=500)) as searcher:
         expected, at_once = with_peak(lambda: searcher.rank(text, "body"))
-        monkeypatch.setattr("whoosh_tfidf.reranking.base._CELLS", 5000)
+        monkeypatch.setattr("whoosh_tfidf.stages.base._CELLS", 5000)
         hits, peak = with_peak(lambda: searcher.rank(text, "body"))
     assert_same_hits(hits, expected)
     assert peak < at_once / 3

@@ -6,7 +6,7 @@ from whoosh import fields
 
 from tests.indexes import index_of
 from whoosh_tfidf import open_searcher
-from whoosh_tfidf.statistics.spelling import terms_near
+from whoosh_tfidf.index.spelling import terms_near
 
 words = st.text("abé字", min_size=1, max_size=6)
 

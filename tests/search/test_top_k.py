@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.reference import ranked
-from whoosh_tfidf.search import top_k
+from whoosh_tfidf.searcher import top_k
 from whoosh_tfidf.weighting.matches import Matches
 
 FREE, DEAR = 0.0, 1e12

@@ -11,7 +11,7 @@ from whoosh.matching import ListMatcher
 
 from tests.indexes import example_index, index_of
 from whoosh_tfidf import Bm25, MarkovReranker, open_searcher, with_ranking
-from whoosh_tfidf.search import RankingSearcher
+from whoosh_tfidf.searcher import RankingSearcher
 
 aa = q.Term("body", "aa")
 

@@ -325,6 +325,6 @@ def test_a_mistake_names_its_cause(ix, call, error, cause):
 
 
 def test_too_many_expansions_are_refused(both, monkeypatch):
-    monkeypatch.setattr("whoosh_tfidf.statistics.expansion.MAX_EXPANSIONS", 2)
+    monkeypatch.setattr("whoosh_tfidf.index.expansion.MAX_EXPANSIONS", 2)
     with pytest.raises(LimitError, match="stands for 3 terms"):
         both[0].search(q.Prefix("body", "rend"))

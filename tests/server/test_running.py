@@ -18,8 +18,8 @@ from starlette.testclient import TestClient
 
 from tests.server.sites import serving
 from whoosh_tfidf import Collection, create_app
+from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.server import run
-from whoosh_tfidf.statistics.index import IndexStatistics
 
 
 def client_for(address):

@@ -15,7 +15,7 @@ from whoosh.filedb.filestore import FileStorage
 from tests.indexes import WORDS, index_of
 from tests.strategies import any_of
 from whoosh_tfidf import MarkovReranker, MaxTfIdf, bulk_writer, open_searcher, set_cache_size
-from whoosh_tfidf.statistics.memory import PER_TERM, Cache, Memo
+from whoosh_tfidf.index.memory import PER_TERM, Cache, Memo
 from whoosh_tfidf.weighting.matches import Matches
 
 COMMITS = 25

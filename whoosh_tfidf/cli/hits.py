@@ -4,9 +4,9 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 
+from whoosh_tfidf.backends.page import Hit, Snippet
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.terminal import BOLD, DIM, MARK, Piece
-from whoosh_tfidf.collection.page import Hit, Snippet
 
 _WIDEST = 100
 

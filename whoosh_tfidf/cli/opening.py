@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.cli.arguments import Arguments
 from whoosh_tfidf.collection.collection import Collection
-from whoosh_tfidf.collection.folder import is_collection
 
 if TYPE_CHECKING:
     from whoosh_tfidf.cli.stock import StockIndex

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 from whoosh import fields, highlight, index, qparser, query, searching
 
-from whoosh_tfidf.collection.page import Hit, Page, Snippet
+from whoosh_tfidf.backends.page import Hit, Page, Snippet
 from whoosh_tfidf.collection.rankings import resolve
 from whoosh_tfidf.collection.syntax import check_query
 from whoosh_tfidf.errors import UnknownDocumentError, UnknownFieldError
 from whoosh_tfidf.explanation import Explanation
-from whoosh_tfidf.search import RankingSearcher, open_searcher
-from whoosh_tfidf.statistics.registry import release
+from whoosh_tfidf.index.registry import release
+from whoosh_tfidf.searcher import RankingSearcher, open_searcher
 
 _CATEGORY = "category"
 _USUAL_IDS = ("id", "docno", "doc_id", "docid", "path", "url")

@@ -9,28 +9,27 @@ from typing import TYPE_CHECKING, Any, Self
 
 from whoosh.index import FileIndex
 
-from whoosh_tfidf.analysis import analyzer
-from whoosh_tfidf.collection import folder
-from whoosh_tfidf.collection.batch import Batch
-from whoosh_tfidf.collection.documents import categories_of
+from whoosh_tfidf.backends.folder.batch import Batch
+from whoosh_tfidf.backends.folder.documents import categories_of
+from whoosh_tfidf.backends.folder.marker import create_folder
+from whoosh_tfidf.backends.folder.schema import TEXT
+from whoosh_tfidf.backends.folder.snapshot import Snapshot
+from whoosh_tfidf.backends.folder.snippets import snippets_of
+from whoosh_tfidf.backends.folder.store import Store
+from whoosh_tfidf.backends.page import Hit, Page
+from whoosh_tfidf.checks import check_count
 from whoosh_tfidf.collection.facets import category_counts
-from whoosh_tfidf.collection.manifests import latest_manifest
-from whoosh_tfidf.collection.page import Hit, Page
 from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
 from whoosh_tfidf.collection.retrieval import Retrieval
-from whoosh_tfidf.collection.schema import TEXT
-from whoosh_tfidf.collection.snapshot import Snapshot
-from whoosh_tfidf.collection.snippets import snippets_of
 from whoosh_tfidf.collection.suggestions import completions, corrected
 from whoosh_tfidf.errors import ClosedError, DocumentError
 from whoosh_tfidf.explanation import Explanation
-from whoosh_tfidf.search import RankingSearcher, open_searcher
-from whoosh_tfidf.settings import check_count
-from whoosh_tfidf.statistics.registry import open_reader, release, statistics_of
+from whoosh_tfidf.index.registry import statistics_of
+from whoosh_tfidf.searcher import RankingSearcher, open_searcher
 
 if TYPE_CHECKING:
-    from whoosh_tfidf.collection.mining.miner import Miner
-    from whoosh_tfidf.collection.mining.similarity import Similarity
+    from whoosh_tfidf.backends.folder.miner import Miner
+    from whoosh_tfidf.mining.similarity import Similarity
 
 Id = str | int
 Categories = str | Iterable[str] | None
@@ -41,8 +40,7 @@ class Collection:
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
-        # Absolute, so that the program may change its working folder.
-        self._index, self.language = folder.open_folder(self.path.absolute())
+        self._opened = Store(self.path)
         self._snapshot: Snapshot | None = None
         self._closed = False
 
@@ -51,7 +49,7 @@ class Collection:
         cls, path: str | PathLike[str], language: str = "en", exist_ok: bool = False
     ) -> Self:
         """Make one in a new or empty folder. `exist_ok` opens one that is there, as it is."""
-        folder.create_folder(Path(path), language, exist_ok)
+        create_folder(Path(path), language, exist_ok)
         return cls(path)
 
     @classmethod
@@ -60,11 +58,19 @@ class Collection:
         return cls(path)
 
     @property
+    def language(self) -> str:
+        return self._opened.language
+
+    @property
     def index(self) -> FileIndex:
         """The Whoosh index."""
+        return self._store.index
+
+    @property
+    def _store(self) -> Store:
         if self._closed:
             raise ClosedError("This collection is closed. Open it again with Collection.open().")
-        return self._index
+        return self._opened
 
     def searcher(self) -> RankingSearcher:
         """A Whoosh searcher on the latest commit, with the default ranking."""
@@ -72,18 +78,29 @@ class Collection:
 
     def snapshot(self) -> Snapshot:
         """The latest commit, for calls that must all see the same one."""
-        reader, snapshot = open_reader(self.index), self._snapshot
+        reader, snapshot = self._store.reader(), self._snapshot
         if snapshot is None or snapshot.statistics is not statistics_of(reader):
             snapshot = self._snapshot = Snapshot(RankingSearcher(reader, resolve()[0]))
         return snapshot
 
     def batch(self, timeout: float = 30) -> Batch:
         """One atomic commit, as a `with` block. It waits `timeout` seconds for another writer."""
-        return Batch(self.index, analyzer(self.language), timeout)
+        return self._store.batch(timeout)
 
     def manifest(self) -> Any:
         """The `batch.manifest` of the latest commit. It waits for no writer."""
-        return latest_manifest(self.index)
+        return self._store.manifest()
+
+    def copy(self, target: str | PathLike[str], replace: bool = False) -> None:
+        """Copy the latest commit to a folder, without deleted text, while others go on writing.
+
+        `replace=True` swaps the content of a collection that is there, in one commit.
+        """
+        self._store.copy(Path(target), replace)  # type: ignore[attr-defined]
+
+    def compact(self) -> None:
+        """Remove the text of deleted documents from the disk."""
+        self._store.compact()  # type: ignore[attr-defined]
 
     def add(self, documents: Iterable[Mapping[str, Any]]) -> int:
         """Add all of the documents or none, each in place of any with its id, and count them."""
@@ -210,29 +227,23 @@ class Collection:
 
     def info(self) -> dict[str, Any]:
         statistics = self.snapshot().statistics
-        size = 0
-        for path in Path(self.index.storage.folder).iterdir():
-            with suppress(FileNotFoundError):  # A writer may be removing it.
-                size += path.stat().st_size
         return {
             "path": str(self.path),
-            "format": folder.FORMAT,
             "language": self.language,
             "documents": statistics.doc_count,
             "words": int(statistics.field(TEXT).length[statistics.live].sum()),
             "categories": self.categories(),
             "segments": len(statistics.segments),
-            "generation": self.index.latest_generation(),
-            "bytes": size,
+            **self._store.info(),
         }
 
     def close(self) -> None:
         """Unmap the files. Pages that were returned stay usable."""
         self._closed, self._snapshot = True, None
-        release(self._index)
+        self._opened.close()
 
     def _miner(self) -> "Miner":
-        from whoosh_tfidf.collection.mining.miner import Miner
+        from whoosh_tfidf.backends.folder.miner import Miner
 
         return Miner(self.snapshot())
 

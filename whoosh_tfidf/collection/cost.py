@@ -8,12 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from whoosh_tfidf.analysis import Analyzer
+from whoosh_tfidf.arrays import Ints
 from whoosh_tfidf.collection.syntax import Clause
 from whoosh_tfidf.errors import LimitError
-from whoosh_tfidf.reranking.chains import Chain
-from whoosh_tfidf.segments.ragged import Ints
-from whoosh_tfidf.statistics.field import FieldStatistics
-from whoosh_tfidf.statistics.term_set import TermSet
+from whoosh_tfidf.index.field import FieldStatistics
+from whoosh_tfidf.index.term_set import TermSet
+from whoosh_tfidf.stages.chains import Chain
 
 # Occurrences of words: the larger of a number and a share of all that the collection has.
 MAX_OCCURRENCES, MAX_SHARE = 1_000_000, 0.2

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whoosh_tfidf.collection.schema import CATEGORY
-from whoosh_tfidf.search.plan import mask_of
-from whoosh_tfidf.segments.ragged import Ints, Mask, narrowed
-from whoosh_tfidf.statistics.index import IndexStatistics
+from whoosh_tfidf.arrays import Ints, Mask, narrowed
+from whoosh_tfidf.backends.folder.schema import CATEGORY
+from whoosh_tfidf.index.statistics import IndexStatistics
+from whoosh_tfidf.searcher.plan import mask_of
 
 
 def members(index: IndexStatistics, categories: Sequence[str]) -> Mask:

@@ -4,10 +4,10 @@ import math
 from collections import Counter, defaultdict
 from functools import cache
 
-from whoosh_tfidf.collection.schema import TEXT
-from whoosh_tfidf.collection.snapshot import Snapshot
-from whoosh_tfidf.collection.vocabulary import document_counts
-from whoosh_tfidf.statistics.postings import idf
+from whoosh_tfidf.backends.folder.schema import TEXT
+from whoosh_tfidf.backends.folder.snapshot import Snapshot
+from whoosh_tfidf.backends.folder.vocabulary import document_counts
+from whoosh_tfidf.index.postings import idf
 from whoosh_tfidf.weighting.matches import Matches
 
 HITS = 5

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from whoosh.scoring import WeightingModel
 
-from whoosh_tfidf.collection.schema import TEXT, TITLE
-from whoosh_tfidf.collection.sequences import sequence_starts
-from whoosh_tfidf.collection.snapshot import Snapshot
+from whoosh_tfidf.arrays import distinct, locate, run_heads
+from whoosh_tfidf.backends.folder.schema import TEXT, TITLE
+from whoosh_tfidf.backends.folder.sequences import sequence_starts
+from whoosh_tfidf.backends.folder.snapshot import Snapshot
 from whoosh_tfidf.explanation import Explanation
-from whoosh_tfidf.reranking.chains import chain_of_terms
-from whoosh_tfidf.reranking.walk import POSITION
-from whoosh_tfidf.search.leaves import Expansion, Phrase, Word
-from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
-from whoosh_tfidf.search.term_scores import TermScores, term_scores
-from whoosh_tfidf.segments.ragged import distinct, locate, run_heads
-from whoosh_tfidf.statistics.field import FieldStatistics
-from whoosh_tfidf.statistics.memory import Cache
-from whoosh_tfidf.statistics.term_set import TermSet
+from whoosh_tfidf.index.field import FieldStatistics
+from whoosh_tfidf.index.memory import Cache
+from whoosh_tfidf.index.term_set import TermSet
+from whoosh_tfidf.searcher.leaves import Expansion, Phrase, Word
+from whoosh_tfidf.searcher.plan import AllOf, AnyOf, Boosted, Plan
+from whoosh_tfidf.searcher.term_scores import TermScores, term_scores
+from whoosh_tfidf.stages.chains import chain_of_terms
+from whoosh_tfidf.stages.walk import POSITION
 from whoosh_tfidf.weighting.matches import NO_MATCHES, Matches
 
 TITLE_WEIGHT = 0.3  # On top of what a title's words count as a part of the text.

@@ -9,8 +9,8 @@ from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.collection.cost import MAX_OCCURRENCES, check_cost
 from whoosh_tfidf.collection.plans import TITLE_WEIGHT, Plans
 from whoosh_tfidf.collection.syntax import Clause
-from whoosh_tfidf.reranking.chains import Keyword, chain_of_terms, keyword_of
-from whoosh_tfidf.search.plan import AllOf, AnyOf, Boosted, Plan
+from whoosh_tfidf.searcher.plan import AllOf, AnyOf, Boosted, Plan
+from whoosh_tfidf.stages.chains import Keyword, chain_of_terms, keyword_of
 
 # For the exact sequence of a run such as os.path, on top of its words.
 RUN_WEIGHT, SHORT_RUN_WEIGHT = 0.05, 0.5

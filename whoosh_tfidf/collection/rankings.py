@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from whoosh.scoring import WeightingModel
 
-from whoosh_tfidf.reranking import MarkovReranker, Reranker, SmoothedMarkovReranker
+from whoosh_tfidf.stages import MarkovReranker, Reranker, SmoothedMarkovReranker
 from whoosh_tfidf.weighting import (
     BlendedTfIdf,
     Bm25,

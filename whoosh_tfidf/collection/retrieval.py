@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 from whoosh.scoring import WeightingModel
 
+from whoosh_tfidf.arrays import NO_INTS, Ints, Mask, distinct
+from whoosh_tfidf.backends.folder.snapshot import Snapshot
 from whoosh_tfidf.collection import feedback
 from whoosh_tfidf.collection.cost import affordable
 from whoosh_tfidf.collection.facets import category_counts, members
 from whoosh_tfidf.collection.plans import Plans
 from whoosh_tfidf.collection.query import Query
-from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.collection.syntax import parse
 from whoosh_tfidf.explanation import Explanation
-from whoosh_tfidf.reranking import Reranker
-from whoosh_tfidf.reranking.base import walkable
-from whoosh_tfidf.search.leaves import Word
-from whoosh_tfidf.search.plan import Boosted, mask_of
-from whoosh_tfidf.search.top_k import top_of_sum
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, Mask, distinct
+from whoosh_tfidf.searcher.leaves import Word
+from whoosh_tfidf.searcher.plan import Boosted, mask_of
+from whoosh_tfidf.searcher.top_k import top_of_sum
+from whoosh_tfidf.stages import Reranker
+from whoosh_tfidf.stages.base import walkable
 from whoosh_tfidf.weighting.matches import Matches
 
 

@@ -1,9 +1,9 @@
 """What to offer in place of what was typed: a corrected query, and completions."""
 
+from whoosh_tfidf.backends.folder.snapshot import Snapshot
+from whoosh_tfidf.backends.folder.vocabulary import Vocabulary
 from whoosh_tfidf.collection.query import Unknown
-from whoosh_tfidf.collection.snapshot import Snapshot
 from whoosh_tfidf.collection.syntax import check_query
-from whoosh_tfidf.collection.vocabulary import Vocabulary
 
 _MOST_CORRECTIONS = 10
 

@@ -15,8 +15,8 @@ from whoosh.searching import ResultsPage
 
 from whoosh_tfidf.collection.rankings import DEFAULT, resolve
 from whoosh_tfidf.errors import UnknownFieldError
-from whoosh_tfidf.search import RankingSearcher, with_ranking
-from whoosh_tfidf.statistics.registry import open_reader, release
+from whoosh_tfidf.index.registry import open_reader, release
+from whoosh_tfidf.searcher import RankingSearcher, with_ranking
 
 
 class RankingBackend(WhooshSearchBackend):

@@ -8,9 +8,9 @@ from flask import Flask, current_app
 from flask_whooshee import Whooshee, WhoosheeQuery
 from whoosh.index import FileIndex
 
+from whoosh_tfidf.checks import check_count
 from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
-from whoosh_tfidf.search import with_ranking
-from whoosh_tfidf.settings import check_count
+from whoosh_tfidf.searcher import with_ranking
 
 _stock_search = WhoosheeQuery.whooshee_search
 

@@ -11,7 +11,7 @@ import numpy as np
 from whoosh.columns import VarBytesColumn
 from whoosh.reading import SegmentReader
 
-from whoosh_tfidf.segments.ragged import Ints
+from whoosh_tfidf.arrays import Ints
 
 _NOTHING = memoryview(b"")
 

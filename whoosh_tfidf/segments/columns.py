@@ -9,7 +9,7 @@ from whoosh.columns import NumericColumn
 from whoosh.reading import SegmentReader
 from whoosh.util.numeric import byte_to_length
 
-from whoosh_tfidf.segments.ragged import Floats, Ints
+from whoosh_tfidf.arrays import Floats, Ints
 
 
 def column_values(reader: SegmentReader, name: str) -> tuple[NDArray[Any], Ints]:

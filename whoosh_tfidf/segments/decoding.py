@@ -16,9 +16,9 @@ from whoosh.codec.whoosh3 import W3TermInfo, W3TermsReader
 from whoosh.fields import SpellField
 from whoosh.reading import SegmentReader
 
+from whoosh_tfidf.arrays import NO_INTS, Ints, run_heads, starts_of
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.mapped import MappedFile
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, run_heads, starts_of
 
 _BATCH = 1 << 15  # Postings held as Python objects at a time.
 _RECORD_SIZES = struct.Struct("!ii")

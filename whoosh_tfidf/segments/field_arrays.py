@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, distinct, narrowed, slabs, starts_of
+from whoosh_tfidf.arrays import NO_INTS, Ints, distinct, narrowed, slabs, starts_of
 from whoosh_tfidf.segments.terms import Terms
 
 _SLAB = 1 << 18  # Postings widened at a time.

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from whoosh_tfidf.segments.ragged import Ints, starts_of
+from whoosh_tfidf.arrays import Ints, starts_of
 
 
 class Terms:

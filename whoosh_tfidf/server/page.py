@@ -11,7 +11,7 @@ from html import escape
 from importlib.resources import files
 from urllib.parse import urlencode
 
-from whoosh_tfidf.collection.page import Hit, Page
+from whoosh_tfidf.backends.page import Hit, Page
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.server.parameters import MAX_OFFSET, MAX_QUERY, Parameters
 from whoosh_tfidf.server.site import Site

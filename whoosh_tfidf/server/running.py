@@ -8,9 +8,9 @@ from typing import Any
 import uvicorn
 from starlette.applications import Starlette
 
+from whoosh_tfidf.checks import check_count, check_number
 from whoosh_tfidf.server.app import create_app, names_in
 from whoosh_tfidf.server.hosts import is_loopback
-from whoosh_tfidf.settings import check_count, check_number
 
 _SETTINGS = "WHOOSH_TFIDF_SERVE"  # Workers are new processes, and inherit only the environment.
 

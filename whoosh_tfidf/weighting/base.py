@@ -10,12 +10,12 @@ import numpy as np
 from whoosh.scoring import BaseScorer, WeightingModel
 from whoosh.searching import Searcher
 
-from whoosh_tfidf.segments.ragged import NO_FLOATS, Floats
-from whoosh_tfidf.statistics.field import FieldStatistics
-from whoosh_tfidf.statistics.memory import Cache
-from whoosh_tfidf.statistics.postings import Postings, Statistic
-from whoosh_tfidf.statistics.registry import statistics_of
-from whoosh_tfidf.statistics.term_set import TermSet
+from whoosh_tfidf.arrays import NO_FLOATS, Floats
+from whoosh_tfidf.index.field import FieldStatistics
+from whoosh_tfidf.index.memory import Cache
+from whoosh_tfidf.index.postings import Postings, Statistic
+from whoosh_tfidf.index.registry import statistics_of
+from whoosh_tfidf.index.term_set import TermSet
 from whoosh_tfidf.weighting.matches import Matches
 
 FLOOR = 1e-9

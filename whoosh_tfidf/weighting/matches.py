@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from whoosh_tfidf.segments.ragged import NO_FLOATS, NO_INTS, Floats, Ints, Mask, grouped
-from whoosh_tfidf.statistics.memory import PER_TERM, Tracked, V
+from whoosh_tfidf.arrays import NO_FLOATS, NO_INTS, Floats, Ints, Mask, grouped
+from whoosh_tfidf.index.memory import PER_TERM, Tracked, V
 
 # Sums that are equal on paper can differ in their last bits, so order ignores the last 12 of 52.
 _IGNORED_BITS = 1 << 12

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from whoosh_tfidf.settings import check_choice, check_number
-from whoosh_tfidf.statistics.postings import Postings, Statistic
+from whoosh_tfidf.checks import check_choice, check_number
+from whoosh_tfidf.index.postings import Postings, Statistic
 from whoosh_tfidf.weighting.base import Scores, Weighting, elementwise
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from whoosh import analysis, fields
 
+from whoosh_tfidf.arrays import NO_INTS
+from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.labels import label_arrays, labels_in
-from whoosh_tfidf.segments.ragged import NO_INTS
-from whoosh_tfidf.statistics.index import IndexStatistics
 from whoosh_tfidf.weighting.base import Weighting
 from whoosh_tfidf.weighting.models import MaxTfIdf
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from whoosh.fields import FieldType, Schema, SpellField
 
+from whoosh_tfidf.arrays import Ints, slabs, spread, starts_of
 from whoosh_tfidf.segments.columns import rounded_lengths
 from whoosh_tfidf.segments.decoding import is_counted
 from whoosh_tfidf.segments.encoding import extraction
 from whoosh_tfidf.segments.encoding.content import FieldContent, SegmentContent
 from whoosh_tfidf.segments.encoding.footprint import merges_as_arrays
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.ragged import Ints, slabs, spread, starts_of
 from whoosh_tfidf.segments.segment import Segment
 from whoosh_tfidf.writing.batch import has_labels
 from whoosh_tfidf.writing.numbering import numbered

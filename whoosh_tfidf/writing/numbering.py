@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from whoosh_tfidf.segments.ragged import Ints
+from whoosh_tfidf.arrays import Ints
 
 
 def numbered(terms: Sequence[bytes]) -> tuple[list[bytes], Ints]:

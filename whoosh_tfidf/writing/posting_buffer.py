@@ -11,10 +11,10 @@ from whoosh import formats
 from whoosh.analysis import IDTokenizer
 from whoosh.fields import DATETIME, ID, NUMERIC, FieldType, SpellField
 
+from whoosh_tfidf.arrays import NO_INTS, Ints, narrowed
 from whoosh_tfidf.segments.decoding import decode_values, is_counted
 from whoosh_tfidf.segments.encoding.content import FieldContent
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, narrowed
 from whoosh_tfidf.writing.numbering import numbered
 
 Item = tuple[bytes, int, float, bytes]  # Term, frequency, weight and encoded value.

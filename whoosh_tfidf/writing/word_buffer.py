@@ -9,10 +9,7 @@ from whoosh import formats
 from whoosh.fields import KEYWORD, TEXT, FieldType
 
 from whoosh_tfidf.analysis import Analyzer
-from whoosh_tfidf.segments.encoding.content import FieldContent, is_plain
-from whoosh_tfidf.segments.encoding.footprint import encoding_scratch
-from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.ragged import (
+from whoosh_tfidf.arrays import (
     NO_INTS,
     Ints,
     Mask,
@@ -22,6 +19,9 @@ from whoosh_tfidf.segments.ragged import (
     spread,
     starts_of,
 )
+from whoosh_tfidf.segments.encoding.content import FieldContent, is_plain
+from whoosh_tfidf.segments.encoding.footprint import encoding_scratch
+from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.writing.numbering import numbered
 from whoosh_tfidf.writing.vocabulary import NUMBER, Vocabulary
 

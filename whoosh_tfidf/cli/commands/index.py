@@ -13,13 +13,13 @@ from pathlib import Path
 from whoosh.index import LockError
 
 from whoosh_tfidf.analysis import analyzer
+from whoosh_tfidf.backends.folder.batch import Batch
+from whoosh_tfidf.backends.folder.manifests import MANIFEST_FILES
+from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
 from whoosh_tfidf.cli.terminal import counted
-from whoosh_tfidf.collection.batch import Batch
 from whoosh_tfidf.collection.collection import Collection
-from whoosh_tfidf.collection.folder import is_collection
-from whoosh_tfidf.collection.manifests import MANIFEST_FILES
 from whoosh_tfidf.sources import FORMATS, BadRecord, Outcome, ReadOptions, SourceError, Update
 
 EXAMPLES = """

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from whoosh_tfidf.backends.folder.schema import CATEGORY
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
 from whoosh_tfidf.cli.opening import open_index
 from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.collection.collection import Collection
-from whoosh_tfidf.collection.schema import CATEGORY
 from whoosh_tfidf.segments.checking import Finding, check_caches
 from whoosh_tfidf.sources.listing import shown
 from whoosh_tfidf.sources.manifest import load, records_sources

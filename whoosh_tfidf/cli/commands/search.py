@@ -4,11 +4,11 @@ Any word matches. A query may also have "a phrase", +required, -excluded,
 prefix* and title:word. A stock Whoosh index takes Whoosh's own syntax.
 """
 
+from whoosh_tfidf.backends.page import Page
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser, whole_number
 from whoosh_tfidf.cli.hits import say_hits
 from whoosh_tfidf.cli.opening import open_index
-from whoosh_tfidf.collection.page import Page
 
 EXAMPLES = """
 whoosh-tfidf search site.index convert string to int

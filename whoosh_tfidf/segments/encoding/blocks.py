@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from whoosh import formats
 from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC
 
+from whoosh_tfidf.arrays import Ints, Mask, spread, starts_of
 from whoosh_tfidf.segments.encoding.byte_rows import (
     Rows,
     bytes_opcodes,
@@ -19,7 +20,6 @@ from whoosh_tfidf.segments.encoding.byte_rows import (
     rows_of,
 )
 from whoosh_tfidf.segments.encoding.content import FieldContent
-from whoosh_tfidf.segments.ragged import Ints, Mask, spread, starts_of
 
 _BLOCK = 128  # Postings in a block, as Whoosh has it.
 _WORTH_COMPRESSING = 256  # Bytes. Most blocks are smaller, and zlib would gain next to nothing.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whoosh_tfidf.segments.ragged import Ints, Mask, starts_of
+from whoosh_tfidf.arrays import Ints, Mask, starts_of
 
 
 class Rows(NamedTuple):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from whoosh import formats
 
+from whoosh_tfidf.arrays import Ints
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.ragged import Ints
 
 # Pairs of document number and value, in order. Documents without a value are left out.
 Sparse = Iterable[tuple[int, Any]]

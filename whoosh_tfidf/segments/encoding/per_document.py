@@ -15,10 +15,10 @@ from whoosh.fields import FieldType
 from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import byte_to_length
 
+from whoosh_tfidf.arrays import Ints, slabs, starts_of
 from whoosh_tfidf.segments.encoding.compound import Chunk
 from whoosh_tfidf.segments.encoding.content import Sparse
 from whoosh_tfidf.segments.encoding.parallel import in_threads
-from whoosh_tfidf.segments.ragged import Ints, slabs, starts_of
 
 _LENGTHS = np.array([byte_to_length(byte) for byte in range(256)])
 _STORED_LEVEL = 3

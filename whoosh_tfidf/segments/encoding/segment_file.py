@@ -10,6 +10,7 @@ from whoosh.codec.whoosh3 import W3Codec, W3Segment
 from whoosh.fields import Schema
 from whoosh.filedb.filestore import Storage
 
+from whoosh_tfidf.arrays import slabs
 from whoosh_tfidf.segments.encoding.blocks import encode_terms
 from whoosh_tfidf.segments.encoding.compound import Chunk, write_compound
 from whoosh_tfidf.segments.encoding.content import FieldContent, SegmentContent
@@ -23,7 +24,6 @@ from whoosh_tfidf.segments.encoding.parallel import in_threads
 from whoosh_tfidf.segments.encoding.per_document import encode_column, length_bytes, stored_column
 from whoosh_tfidf.segments.encoding.term_index import TermIndex
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.ragged import slabs
 from whoosh_tfidf.segments.segment import Segment, labels_key, postings_key
 
 _SLAB = 1 << 17  # Postings and positions that a thread encodes at a time.

@@ -7,10 +7,10 @@ from zlib import crc32
 
 import numpy as np
 
+from whoosh_tfidf.arrays import NO_INTS, Ints, starts_of
 from whoosh_tfidf.segments.encoding.blocks import EncodedTerms
 from whoosh_tfidf.segments.encoding.byte_rows import joined, packed, rows_of
 from whoosh_tfidf.segments.encoding.compound import Chunk
-from whoosh_tfidf.segments.ragged import NO_INTS, Ints, starts_of
 
 _HEADER = b"HSH3\x01" + bytes(8)  # Hash function 1 is CRC-32.
 _TABLES = 256

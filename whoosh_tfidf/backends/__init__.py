@@ -1,0 +1,1 @@
+"""Where a collection keeps its documents, and how it searches them there."""

@@ -1,0 +1,95 @@
+"""Changes to a collection that become visible together."""
+
+import json
+import os
+import pickle
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from whoosh.index import FileIndex
+
+from whoosh_tfidf.analysis import Analyzer
+from whoosh_tfidf.backends.folder.documents import id_of, id_term, to_fields
+from whoosh_tfidf.backends.folder.manifests import MANIFEST_FILES, manifest_name, stored_manifest
+from whoosh_tfidf.backends.folder.schema import ID
+from whoosh_tfidf.errors import DocumentError, LimitError
+from whoosh_tfidf.segments.encoding.compound import durable_file
+from whoosh_tfidf.writing import bulk_writer
+
+_UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, RecursionError)
+
+
+class Batch:
+    """Holds the write lock. Leaving its `with` block commits, unless by an exception."""
+
+    def __init__(self, ix: FileIndex, analyzer: Analyzer, timeout: float) -> None:
+        self._index, self._analyzer = ix, analyzer
+        self._writer = bulk_writer(ix, timeout=timeout)
+        self._offered = 0
+        self._changed = False
+        self._manifest_name = manifest_name(self._writer.schema)
+        self._new_manifest: bytes | None = None
+
+    def add(self, document: Any) -> None:
+        """Add a document, in place of any with its id. One that is refused changes nothing."""
+        self._offered += 1
+        try:
+            fields = to_fields(document, self._analyzer)
+            try:
+                self._writer.update_document(**fields)
+            except _UNPICKLABLE as error:
+                raise DocumentError(f"A field holds what pickle cannot store: {error}.") from None
+        except (DocumentError, LimitError) as error:
+            id = document.get(ID) if hasattr(document, "keys") else None
+            name = f" (id {id!r:.80})" if isinstance(id, str | int) else ""
+            raise type(error)(f"Document {self._offered}{name} was refused. {error}") from None
+        self._changed = True
+
+    def delete(self, id: str | int) -> bool:
+        """Whether there was such a document."""
+        found = self._writer.delete_by_term(ID, id_term(id_of(id))) > 0
+        self._changed |= found
+        return found
+
+    @property
+    def manifest(self) -> Any:
+        """A JSON value that is kept with the commit; None until one is assigned."""
+        return json.loads(self._new_manifest or self._stored_manifest())
+
+    @manifest.setter
+    def manifest(self, value: Any) -> None:
+        data = json.dumps(value, separators=(",", ":")).encode()
+        self._new_manifest = None if data == self._stored_manifest() else data
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        try:
+            if kind is None and (self._changed or self._new_manifest):
+                self._commit()
+        finally:
+            self._writer.cancel()
+
+    def _commit(self) -> None:
+        storage = self._index.storage
+        older = [path.name for path in Path(storage.folder).glob(MANIFEST_FILES)]
+        name = self._manifest_name
+        if self._new_manifest:
+            name = self._writer.schema.manifest = MANIFEST_FILES.replace("*", os.urandom(8).hex())
+            with durable_file(storage, name) as file:
+                file.write(self._new_manifest)
+        self._writer.commit()
+        for leftover in set(older) - {name}:
+            with suppress(OSError):  # The next commit tries again.
+                storage.delete_file(leftover)
+
+    def _stored_manifest(self) -> bytes:
+        return stored_manifest(self._index, self._manifest_name)

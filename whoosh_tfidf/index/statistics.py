@@ -1,0 +1,79 @@
+"""The statistics of a whole index. They count live documents only."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from whoosh.fields import FieldType, Schema
+
+from whoosh_tfidf.arrays import Mask
+from whoosh_tfidf.errors import UnknownFieldError
+from whoosh_tfidf.index.field import FieldStatistics
+from whoosh_tfidf.index.labels import Labels
+from whoosh_tfidf.index.memory import Memo
+from whoosh_tfidf.segments.field_arrays import FieldArrays
+
+
+class SegmentArrays(Protocol):
+    doc_count: int
+    deleted: NDArray[Any]
+
+    def indexed_fields(self) -> Iterable[str]: ...
+
+    def postings(self, field: str) -> FieldArrays: ...
+
+    def labels(self, field: str) -> FieldArrays: ...
+
+
+class IndexStatistics:
+    """Shared by every searcher of one generation. Each part is worked out when first asked for."""
+
+    def __init__(self, schema: Schema, segments: Sequence[SegmentArrays]) -> None:
+        self.schema = schema
+        self.segments = segments
+        self.size = sum(segment.doc_count for segment in segments)  # Deleted documents too.
+        self.doc_count = self.size - sum(len(segment.deleted) for segment in segments)
+        self.memo = Memo()
+        self._fields: dict[str, FieldStatistics] = {}
+
+    @cached_property
+    def live(self) -> Mask:
+        live, offset = np.ones(self.size, np.bool_), 0
+        for segment in self.segments:
+            live[segment.deleted + offset] = False
+            offset += segment.doc_count
+        return live
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The fields that a query can match. Of a glob's endless names, only those in use."""
+        used = (name for segment in self.segments for name in segment.indexed_fields())
+        return frozenset([*self.schema.names(), *filter(self.schema.__contains__, used)])
+
+    def field_type(self, name: str) -> FieldType:
+        if not isinstance(name, str) or name not in self.schema:
+            raise UnknownFieldError(name, self.schema.names())
+        return self.schema[name]
+
+    def field(self, name: str) -> FieldStatistics:
+        if (field := self._fields.get(name)) is None:
+            self.field_type(name)
+            field = self._fields[name] = self._join(name, lambda segment: segment.postings(name))
+        return field
+
+    def labels(self, name: str) -> Labels:
+        def read() -> Labels:
+            self.field_type(name)
+            return Labels(self._join(name, lambda segment: segment.labels(name)))
+
+        return self.memo.of(("labels", name), read)
+
+    def release(self) -> None:
+        """Drop what refers back to this object, so that its files close with its last searcher."""
+        self.memo.clear()
+        self._fields.clear()
+
+    def _join(self, name: str, arrays: Callable[[SegmentArrays], FieldArrays]) -> FieldStatistics:
+        return FieldStatistics(self, name, [arrays(segment) for segment in self.segments])

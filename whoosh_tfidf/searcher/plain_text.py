@@ -1,0 +1,31 @@
+"""Plain text to a field's terms, without the query parser."""
+
+from collections.abc import Callable
+
+from whoosh import fields
+
+from whoosh_tfidf.analysis.queries import word_rules
+from whoosh_tfidf.index.expansion import term_bytes
+from whoosh_tfidf.index.memory import Cache
+
+
+def text_to_terms(kind: fields.FieldType) -> Callable[[str], list[bytes]]:
+    def whole_value(text: str) -> list[bytes]:
+        term = term_bytes(kind, text) if text.strip() else None
+        return [term] if term else []
+
+    def analysed(text: str) -> list[bytes]:
+        words = kind.process_text(text, mode="query")
+        return [term for word in words if (term := term_bytes(kind, word))]
+
+    if isinstance(kind, fields.NUMERIC | fields.BOOLEAN):
+        return whole_value
+    if (rules := word_rules(kind)) is None:
+        return analysed
+
+    def term_of(word: str) -> bytes | None:
+        term = rules.term(word)
+        return None if term is None else term_bytes(kind, term)
+
+    split, look_up = rules.split, Cache(term_of).__getitem__
+    return lambda text: [*filter(None, map(look_up, split(text)))]
