@@ -10,6 +10,7 @@ from whoosh_tfidf.analysis import cutting, folding
 from whoosh_tfidf.analysis.cutting import Span
 from whoosh_tfidf.analysis.stemming import STEMMED_LANGUAGES, ThreadStemmer
 from whoosh_tfidf.analysis.stopwords import STOP_WORDS
+from whoosh_tfidf.errors import InputError
 
 LANGUAGES = (*sorted((*STEMMED_LANGUAGES, "zh")), "none")
 
@@ -18,7 +19,7 @@ def analyzer(language: str | None = "en") -> "Analyzer":
     """The Whoosh analyzer for an ISO 639-1 code. `None` and "none" do not stem."""
     code = str(language).lower()
     if code not in LANGUAGES:
-        raise ValueError(
+        raise InputError(
             f"Unknown language {language!r}. Use one of: {', '.join(LANGUAGES)}. "
             "'none' does not stem, and suits any language."
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.cli.arguments import Arguments
 from whoosh_tfidf.collection.collection import Collection
+from whoosh_tfidf.errors import InputError
 
 if TYPE_CHECKING:
     from whoosh_tfidf.cli.stock import StockIndex
@@ -28,7 +29,7 @@ def open_index(arguments: Arguments) -> "Collection | StockIndex":
 def open_collection(path: str, command: str) -> Collection:
     if not is_collection(path):
         _whoosh_name(Path(path))
-        raise ValueError(
+        raise InputError(
             f"{path} is a stock Whoosh index, and `{command}` needs one that `whoosh-tfidf index` "
             "made. The commands search, explain, evaluate and info work on both."
         )
@@ -43,5 +44,5 @@ def _whoosh_name(path: Path) -> str:
             f"There is no index in {path}. To make one, run: whoosh-tfidf index INDEX SOURCE..."
         )
     if len(names) > 1 and "MAIN" not in names:
-        raise ValueError(f"{path} holds the indexes {', '.join(names)}. Give each its own folder.")
+        raise InputError(f"{path} holds the indexes {', '.join(names)}. Give each its own folder.")
     return "MAIN" if "MAIN" in names else names[0]

@@ -10,7 +10,7 @@ from whoosh import fields, highlight, index, qparser, query, searching
 from whoosh_tfidf.backends.page import Hit, Page, Snippet
 from whoosh_tfidf.collection.rankings import resolve
 from whoosh_tfidf.collection.syntax import check_query
-from whoosh_tfidf.errors import UnknownDocumentError, UnknownFieldError
+from whoosh_tfidf.errors import InputError, UnknownDocumentError, UnknownFieldError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.registry import release
 from whoosh_tfidf.searcher import RankingSearcher, open_searcher
@@ -33,7 +33,7 @@ class StockIndex:
         try:
             self.index = index.open_dir(str(path), name)
         except (ImportError, AttributeError) as error:
-            raise ValueError(
+            raise InputError(
                 f"The schema of {path} refers to code that is not here ({error}). Run this command "
                 "where the program that made the index is installed, or add it to PYTHONPATH."
             ) from None
@@ -43,9 +43,9 @@ class StockIndex:
                 raise UnknownFieldError(field, schema.names())
         for field in searched:
             if not schema[field].indexed:
-                raise ValueError(f"The field {field!r} is not indexed, so it cannot be searched.")
+                raise InputError(f"The field {field!r} is not indexed, so it cannot be searched.")
         if id_field and not schema[id_field].stored:
-            raise ValueError(f"The field {id_field!r} is not stored, so it cannot name documents.")
+            raise InputError(f"The field {id_field!r} is not stored, so it cannot name documents.")
         self._fields = list(searched) or _text_fields(schema)
         self._id_field = id_field or _id_field(schema)
         self._parser = qparser.MultifieldParser(self._fields, schema, group=qparser.OrGroup)
@@ -99,7 +99,7 @@ class StockIndex:
 
     def _searcher(self, ranking: str | None, expand: bool) -> RankingSearcher:
         if expand:
-            raise ValueError("Expanding a query needs an index that `whoosh-tfidf index` made.")
+            raise InputError("Expanding a query needs an index that `whoosh-tfidf index` made.")
         return open_searcher(self.index, *resolve(ranking, category_field=_CATEGORY))
 
     def _parse(self, text: str) -> query.Query:
@@ -107,7 +107,7 @@ class StockIndex:
         try:
             return self._parser.parse(_QUESTION_MARK.sub(" ", text))
         except Exception as error:  # It raises every kind, a bare Exception among them.
-            raise ValueError(f"Whoosh cannot parse this query ({error}). Simplify it.") from None
+            raise InputError(f"Whoosh cannot parse this query ({error}). Simplify it.") from None
 
     def _filter(self, searcher: RankingSearcher, category: str | None) -> dict[str, Any]:
         if category is None:

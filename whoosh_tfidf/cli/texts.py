@@ -1,6 +1,7 @@
 """Texts that a command takes as an argument or reads from a file."""
 
 from whoosh_tfidf.cli.arguments import Arguments, Parser
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.sources import ReadOptions, read
 from whoosh_tfidf.sources.options import format_of
 
@@ -46,5 +47,5 @@ def whole_file(name: str, arguments: Arguments, language: str) -> str:
     else:
         texts = [text for _, text in texts_in(name, options)]
     if len(texts) != 1:
-        raise ValueError(f"{name} holds {len(texts):,} documents. Give a file with one.")
+        raise InputError(f"{name} holds {len(texts):,} documents. Give a file with one.")
     return texts[0]

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from whoosh.scoring import WeightingModel
 
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.stages import MarkovReranker, Reranker, SmoothedMarkovReranker
 from whoosh_tfidf.weighting import (
     BlendedTfIdf,
@@ -67,7 +68,7 @@ def resolve(
         if name == "default":
             return resolve(None, reranker)
         if name not in _MODELS:
-            raise ValueError(
+            raise InputError(
                 f"Unknown ranking {ranking!r}. Use one of: {', '.join(MODELS)};"
                 " or one with a re-ranker, such as max+markov."
             )
@@ -75,7 +76,7 @@ def resolve(
     elif isinstance(ranking, type) and issubclass(ranking, WeightingModel):
         ranking = ranking()
     if not isinstance(ranking, WeightingModel):
-        raise ValueError(f"ranking must be a name or a model such as Bm25(), not {ranking!r}.")
+        raise InputError(f"ranking must be a name or a model such as Bm25(), not {ranking!r}.")
     return ranking, None if reranker is DEFAULT else _reranker(reranker)
 
 
@@ -83,5 +84,5 @@ def _reranker(choice: object) -> Reranker | None:
     if choice is None or isinstance(choice, Reranker):
         return choice
     if not isinstance(choice, str) or (name := choice.strip().lower()) not in _RERANKERS:
-        raise ValueError(f"Unknown re-ranker {choice!r}. Use one of: {', '.join(RERANKERS)}.")
+        raise InputError(f"Unknown re-ranker {choice!r}. Use one of: {', '.join(RERANKERS)}.")
     return _RERANKERS[name]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.evaluation.runs import Run, strictly_ranked, trec_id
 from whoosh_tfidf.evaluation.significance import paired_test
 
@@ -49,14 +50,14 @@ def compare(
 ) -> Comparison:
     """The first ranker is the baseline. A judged query that finds nothing scores 0."""
     if not rankers or not measures:
-        raise ValueError("Give at least one ranking and one measure.")
+        raise InputError("Give at least one ranking and one measure.")
     grades = {
         trec_id(query): {trec_id(id): grade for id, grade in judged.items()}
         for query, judged in qrels.items()
     }
     texts = {id: text for id, text in queries.items() if trec_id(id) in grades}
     if not texts:
-        raise ValueError(
+        raise InputError(
             f"No query has judgments. The queries' ids start with {list(queries)[:3]}, and the "
             f"judgments are for {list(qrels)[:3]}."
         )
@@ -90,7 +91,7 @@ def _run(
         try:
             return list(rankers[name](texts[id]))
         except ValueError as error:
-            raise ValueError(f"Query {id!r} with the ranking {name!r}: {error}") from error
+            raise InputError(f"Query {id!r} with the ranking {name!r}: {error}") from error
 
     names = list(rankers)
     runs: dict[str, dict[str, dict[str, float]]] = {name: {} for name in names}
@@ -130,7 +131,7 @@ def _measuring(
                 return parsed
         except (NameError, ValueError, KeyError, TypeError, AssertionError):
             pass
-        raise ValueError(f"No measure {label!r}. Some are {', '.join(MEASURES)}, P@5 and Bpref.")
+        raise InputError(f"No measure {label!r}. Some are {', '.join(MEASURES)}, P@5 and Bpref.")
 
     parsed = {label: parse(label) for label in labels}
     evaluator = ir_measures.evaluator(set(parsed.values()), grades)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from whoosh_tfidf.analysis.analyzers import Analyzer
-from whoosh_tfidf.errors import LimitError
+from whoosh_tfidf.errors import InputError, LimitError
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.index.postings import idf
@@ -44,7 +44,7 @@ class Corpus:
 
     def check_labelled(self) -> None:
         if not self.labels.names:
-            raise ValueError(
+            raise InputError(
                 "No document has a category, so there are no labels to learn from."
                 f" Add documents with a {self.category_field!r} field first."
             )

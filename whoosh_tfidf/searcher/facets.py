@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from whoosh import columns, fields, sorting
 
 from whoosh_tfidf.arrays import Ints
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.searcher.matcher import ArrayMatcher
@@ -98,7 +99,7 @@ def _by_field(facet: sorting.FieldFacet, searcher: RankingSearcher, docnums: Int
     index, name = searcher.statistics, facet.fieldname
     kind = index.field_type(name)
     if kind.format is None and kind.column_type is None:
-        raise ValueError(
+        raise InputError(
             f"Field {name!r} is neither indexed nor sortable. To sort or group by its stored"
             f" values, use StoredFieldFacet({name!r})."
         )

@@ -10,7 +10,7 @@ from whoosh import query
 from whoosh.query.compound import DefaultOr, PreloadedOr, SplitOr
 from whoosh.searching import Searcher
 
-from whoosh_tfidf.errors import LimitError
+from whoosh_tfidf.errors import InputError, LimitError
 from whoosh_tfidf.index.expansion import EXPANDING, expand, range_numbers, term_bytes
 from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.searcher.leaves import Expansion, Phrase, Range, WhooshSubtree, Word
@@ -53,7 +53,7 @@ class Planner:
         if boost == 1:
             return plan
         if not isinstance(boost, Real) or not math.isfinite(boost):
-            raise ValueError(f"A boost must be a finite number, not {boost!r}.")
+            raise InputError(f"A boost must be a finite number, not {boost!r}.")
         return Boosted(plan, float(boost))
 
     def _count(self, clauses: int) -> None:

@@ -10,7 +10,7 @@ from whoosh.reading import IndexReader
 from whoosh.searching import SearchContext, Searcher
 
 from whoosh_tfidf.checks import check_count
-from whoosh_tfidf.errors import LimitError, check_open
+from whoosh_tfidf.errors import InputError, LimitError, check_open
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.registry import open_reader, statistics_of
 from whoosh_tfidf.searcher.collector import ArrayCollector
@@ -90,7 +90,7 @@ class RankingSearcher(Searcher):
         collector = self.collector(**kwargs)
         collector.prepare(self, q, self.context())
         if docnum >= self.statistics.size:
-            raise ValueError(f"No document {docnum}: the index has {self.statistics.size}.")
+            raise InputError(f"No document {docnum}: the index has {self.statistics.size}.")
         explained = collector.plan.explain(docnum)
         if explained is None or (kwargs and docnum not in collector.docnums()):
             return Explanation(0.0, f"no match: document {docnum} is not a result of this query")
@@ -174,7 +174,7 @@ class RankingSearcher(Searcher):
         self.statistics.field_type(field)
         kind = self.schema[field]
         if kind.format is None:
-            raise ValueError(f"Field {field!r} is not indexed, so it cannot be searched.")
+            raise InputError(f"Field {field!r} is not indexed, so it cannot be searched.")
         # The function holds the field type, so that its id is not used again.
         analyse = self.statistics.memo.of(("analysis", id(kind)), lambda: text_to_terms(kind))
         model = self.weighting

@@ -17,7 +17,7 @@ from starlette.routing import Route
 
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.collection.rankings import RankingChoice
-from whoosh_tfidf.errors import LimitError, UnknownDocumentError
+from whoosh_tfidf.errors import InputError, LimitError, UnknownDocumentError
 from whoosh_tfidf.server import page
 from whoosh_tfidf.server.api import ENDPOINTS, Endpoint
 from whoosh_tfidf.server.hosts import HostGuard
@@ -126,5 +126,5 @@ def _json(content: object, status: int = 200) -> Response:
 def _checked_origin(origin: str) -> str:
     """A browser sends exactly this form, so any other would never match."""
     if not re.fullmatch(r"\*|[a-zA-Z][\w+.-]*://[^/?#*\s]+/?", origin):
-        raise ValueError(f"A CORS origin looks like https://example.org, or is *, not {origin!r}.")
+        raise InputError(f"A CORS origin looks like https://example.org, or is *, not {origin!r}.")
     return origin.removesuffix("/").lower()

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urljoin
 
+from whoosh_tfidf.errors import InputError
+
 _SCHEMES = {"http", "https", "ftp", "mailto"}
 # A browser drops these before it reads a url's scheme, so "java\nscript:" would run.
 _UNSEEN = re.compile(r"^[\x00-\x20]+|[\t\n\r]")
@@ -26,5 +28,5 @@ def checked_base(base_url: str | None) -> str:
     if not base_url:
         return ""
     if not re.match(r"https?://[^/]|/", base_url) or link_to(base_url, "/") is None:
-        raise ValueError(f"base_url must start with http://, https:// or /, not {base_url!r}.")
+        raise InputError(f"base_url must start with http://, https:// or /, not {base_url!r}.")
     return base_url.removesuffix("/") + "/"

@@ -10,7 +10,7 @@ from whoosh.searching import Results
 
 from whoosh_tfidf.arrays import Floats, Ints
 from whoosh_tfidf.checks import check_count, check_number
-from whoosh_tfidf.errors import check_open
+from whoosh_tfidf.errors import InputError, check_open
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.registry import statistics_of
 from whoosh_tfidf.stages.chains import Chain, chains_of
@@ -50,7 +50,7 @@ class Reranker:
             )
         check_open(results.searcher)
         if not _in_relevance_order(results):
-            raise ValueError(
+            raise InputError(
                 "These results are sorted, reversed or unscored, and re-ranking needs relevance"
                 " order. Search without sortedby, reverse and scored=False."
             )

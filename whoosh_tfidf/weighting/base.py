@@ -11,6 +11,7 @@ from whoosh.scoring import BaseScorer, WeightingModel
 from whoosh.searching import Searcher
 
 from whoosh_tfidf.arrays import NO_FLOATS, Floats
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.memory import Cache
 from whoosh_tfidf.index.postings import Postings, Statistic
@@ -103,7 +104,7 @@ class Weighting(WeightingModel):
         if weights.shape != term.tf.shape:
             weights = np.full(term.tf.shape, weights)
         if not math.isfinite(weights[weights.argmax()]):
-            raise ValueError(f"{self!r} gave a weight that is not a finite number.")
+            raise InputError(f"{self!r} gave a weight that is not a finite number.")
         return weights
 
     def _norms(self, field: FieldStatistics) -> Floats:

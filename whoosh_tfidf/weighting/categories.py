@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from whoosh_tfidf.checks import check_choice
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.postings import Postings, Statistic
 from whoosh_tfidf.weighting.base import Scores, Weighting, elementwise
 
@@ -16,7 +17,7 @@ class _LabelWeighting(Weighting):
 
     def __post_init__(self) -> None:
         if not isinstance(self.field, str) or not self.field:
-            raise ValueError(f"field must name the field that holds labels, not {self.field!r}.")
+            raise InputError(f"field must name the field that holds labels, not {self.field!r}.")
 
     @property
     def category_field(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from whoosh import analysis, fields
 
 from whoosh_tfidf.arrays import NO_INTS
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.labels import label_arrays, labels_in
@@ -30,10 +31,10 @@ def weight_table(
     if not isinstance(weighting, Weighting):
         raise TypeError(f"weighting must be a model such as MaxTfIdf(), not {weighting!r}.")
     if categories is None and weighting.category_field is not None:
-        raise ValueError(f"{weighting!r} needs labels: pass categories, with one for each text.")
+        raise InputError(f"{weighting!r} needs labels: pass categories, with one for each text.")
     labels = [None] * len(texts) if categories is None else list(categories)
     if len(labels) != len(texts):
-        raise ValueError(f"There are {len(texts)} texts, but {len(labels)} categories.")
+        raise InputError(f"There are {len(texts)} texts, but {len(labels)} categories.")
 
     analyzer = analyzer or analysis.RegexTokenizer(r"\w+") | analysis.LowercaseFilter()
     kind = fields.TEXT(analyzer, phrase=False)

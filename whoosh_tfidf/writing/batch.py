@@ -8,7 +8,7 @@ from typing import Any
 
 from whoosh.fields import ID, IDLIST, KEYWORD, FieldType, Schema
 
-from whoosh_tfidf.errors import LimitError, UnknownFieldError
+from whoosh_tfidf.errors import InputError, LimitError, UnknownFieldError
 from whoosh_tfidf.segments.encoding.content import FieldContent, SegmentContent
 from whoosh_tfidf.segments.encoding.per_document import (
     compress_stored,
@@ -221,7 +221,7 @@ class Batch:
 def _boost(value: Any) -> float:
     boost = float(value)
     if not abs(boost) <= _MAX_BOOST:
-        raise ValueError(f"A boost must be a number of at most {_MAX_BOOST:g}, not {value!r}.")
+        raise InputError(f"A boost must be a number of at most {_MAX_BOOST:g}, not {value!r}.")
     return boost
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from whoosh_tfidf.analysis import Analyzer
+from whoosh_tfidf.errors import InputError
 
 NUMBER = np.dtype(np.uint32)
 
@@ -39,7 +40,7 @@ class Vocabulary:
             return data
         if isinstance(value, list | tuple):
             return self._numbered([str.encode(item) for item in value])
-        raise ValueError(f"Expected a str or a list of them, not {type(value).__name__}.")
+        raise InputError(f"Expected a str or a list of them, not {type(value).__name__}.")
 
     def size(self) -> int:
         fresh = len(self.numbers) - self._measured

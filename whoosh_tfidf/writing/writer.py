@@ -11,7 +11,7 @@ from whoosh.index import FileIndex
 from whoosh.reading import IndexReader
 from whoosh.writing import IndexingError, IndexWriter
 
-from whoosh_tfidf.errors import UnknownFieldError
+from whoosh_tfidf.errors import InputError, UnknownFieldError
 from whoosh_tfidf.segments.encoding.commit import (
     read_commit,
     remove_leftovers,
@@ -43,9 +43,9 @@ class BulkWriter(IndexWriter):
 
     def __init__(self, ix: FileIndex, memory_mb: float = 512, timeout: float = 30) -> None:
         if not memory_mb > 0:
-            raise ValueError(f"memory_mb must be above 0, not {memory_mb!r}.")
+            raise InputError(f"memory_mb must be above 0, not {memory_mb!r}.")
         if not timeout >= 0:
-            raise ValueError(f"timeout must be 0 or more seconds, not {timeout!r}.")
+            raise InputError(f"timeout must be 0 or more seconds, not {timeout!r}.")
         self.ix = ix
         self.is_closed = False
         self._memory = min(memory_mb * 2**20 * (1 - _RESERVE), _MAX_MEMORY)
@@ -82,7 +82,7 @@ class BulkWriter(IndexWriter):
             raise UnknownFieldError(fieldname, self.schema.names())
         field = self.schema[fieldname]
         if not field.indexed:
-            raise ValueError(f"The field {fieldname!r} is not indexed, so it has no terms.")
+            raise InputError(f"The field {fieldname!r} is not indexed, so it has no terms.")
         term = field.to_bytes(text)
         with self._all_or_cancel():
             self._apply_updates()
@@ -94,7 +94,7 @@ class BulkWriter(IndexWriter):
         """Delete by a number from `reader`, or from a reader of the last commit."""
         self._check_open()
         if not delete:
-            raise ValueError("A deletion cannot be taken back. Add the document again.")
+            raise InputError("A deletion cannot be taken back. Add the document again.")
         rest = docnum
         for info in self._segments.infos:
             if 0 <= rest < info.doc_count_all():

@@ -7,6 +7,7 @@ from whoosh_tfidf.backends.folder.schema import CATEGORY, TEXT
 from whoosh_tfidf.backends.folder.snapshot import Snapshot
 from whoosh_tfidf.backends.page import Hit
 from whoosh_tfidf.checks import check_count
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.mining.classification import classify
 from whoosh_tfidf.mining.corpus import Corpus, check_text
 from whoosh_tfidf.mining.keywords import category_keywords, keywords
@@ -48,7 +49,7 @@ class Miner:
     ) -> tuple[str, int | None]:
         """The text to start from, and its document's number if it has one."""
         if sum(given is not None for given in (either, id, text)) != 1:
-            raise ValueError("Give exactly one of: an id or a text, id=..., or text=....")
+            raise InputError("Give exactly one of: an id or a text, id=..., or text=....")
         docnum = None
         if isinstance(either, str):
             with suppress(ValueError):  # Too long to be an id.

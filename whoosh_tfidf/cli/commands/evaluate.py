@@ -14,6 +14,7 @@ from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.cli.texts import add_encoding
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.collection.rankings import resolve
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.evaluation import Comparison, Result, compare, read_qrels, read_queries, write_run
 from whoosh_tfidf.evaluation.comparison import MEASURES, Ranker
 from whoosh_tfidf.evaluation.runs import trec_id
@@ -105,9 +106,9 @@ def _absent(index: "Collection | StockIndex", qrels: dict[str, dict[str, int]]) 
     known = set(map(trec_id, ids))
     absent = sorted(id for id in relevant if trec_id(id) not in known)
     if not relevant:
-        raise ValueError("The judgments mark no document as relevant, with a grade of 1 or more.")
+        raise InputError("The judgments mark no document as relevant, with a grade of 1 or more.")
     if len(absent) == len(relevant):
-        raise ValueError(
+        raise InputError(
             f"No relevant document is in the index. The judgments have ids such as {absent[:3]}, "
             f"and the index has {ids[:3]}. Judge by the ids that `search` shows."
         )

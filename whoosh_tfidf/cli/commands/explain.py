@@ -3,6 +3,7 @@
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
 from whoosh_tfidf.cli.opening import open_index
+from whoosh_tfidf.errors import InputError
 
 EXAMPLES = """
 whoosh-tfidf explain site.index "string to int"
@@ -23,7 +24,7 @@ def run(arguments: Arguments) -> None:
         if (id := arguments.id) is None:
             page = index.search(arguments.query, limit=1, snippets=False, **options)
             if not page.hits:
-                raise ValueError("The query has no results, so there is nothing to explain.")
+                raise InputError("The query has no results, so there is nothing to explain.")
             id = page.hits[0].id
         explanation = index.explain(arguments.query, id, **options)
     if arguments.json:

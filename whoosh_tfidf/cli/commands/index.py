@@ -20,6 +20,7 @@ from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
 from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.collection.collection import Collection
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.sources import FORMATS, BadRecord, Outcome, ReadOptions, SourceError, Update
 
 EXAMPLES = """
@@ -93,7 +94,7 @@ def _collection(path: Path, language: str | None) -> Iterator[Collection]:
     if is_collection(path):
         with Collection.open(path) as collection:
             if language and analyzer(language).language != collection.language:
-                raise ValueError(
+                raise InputError(
                     f"{path} is in the language {collection.language!r}, which cannot be changed. "
                     "Leave out --language, or give a new folder for the index."
                 )
