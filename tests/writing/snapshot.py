@@ -9,7 +9,7 @@ from whoosh_tfidf.segments.commits import latest_commit
 from whoosh_tfidf.segments.decoding import decode_field
 from whoosh_tfidf.segments.labels import read_labels
 from whoosh_tfidf.segments.segment import labels_key, postings_key
-from whoosh_tfidf.writing.batch import has_labels
+from whoosh_tfidf.writing.pending_segment import has_labels
 
 
 def stock_index(schema, documents):

@@ -21,8 +21,8 @@ from tests.writing.snapshot import (
 from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.errors import LimitError, UnknownFieldError
 from whoosh_tfidf.writing import bulk_writer
-from whoosh_tfidf.writing.batch import MAX_FIELD_CHARACTERS
 from whoosh_tfidf.writing.merge_policy import next_merge
+from whoosh_tfidf.writing.pending_segment import MAX_FIELD_CHARACTERS
 
 
 def schema():

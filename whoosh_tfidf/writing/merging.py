@@ -15,8 +15,8 @@ from whoosh_tfidf.segments.encoding.content import FieldContent, SegmentContent
 from whoosh_tfidf.segments.encoding.footprint import merges_as_arrays
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.segment import Segment
-from whoosh_tfidf.writing.batch import has_labels
 from whoosh_tfidf.writing.numbering import numbered
+from whoosh_tfidf.writing.pending_segment import has_labels
 from whoosh_tfidf.writing.posting_buffer import ONCE, PostingBuffer
 
 _SLAB = 1 << 17  # Postings moved at a time.

@@ -23,7 +23,7 @@ from whoosh_tfidf.segments.encoding.content import FieldContent, is_plain
 from whoosh_tfidf.segments.encoding.footprint import encoding_scratch
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.writing.numbering import numbered
-from whoosh_tfidf.writing.vocabulary import NUMBER, Vocabulary
+from whoosh_tfidf.writing.word_numbers import NUMBER, WordNumbers
 
 _SLAB = 1 << 16  # Tokens handled at a time.
 # Documents start at multiples of 2 ** _GRAIN, so a small table maps a place to its document.
@@ -46,7 +46,7 @@ def takes_words(field: FieldType) -> bool:
 class WordBuffer:
     """One field of the documents that are not yet written."""
 
-    def __init__(self, field: FieldType, vocabulary: Vocabulary) -> None:
+    def __init__(self, field: FieldType, vocabulary: WordNumbers) -> None:
         self.field = field
         self.vocabulary = vocabulary
         self.prepare = vocabulary.encode

@@ -18,7 +18,7 @@ from whoosh_tfidf.segments.encoding.commit import (
     take_lock,
     write_commit,
 )
-from whoosh_tfidf.writing.batch import Batch, Document
+from whoosh_tfidf.writing.pending_segment import Document, PendingSegment
 from whoosh_tfidf.writing.segment_list import SegmentList
 
 _MAX_MEMORY = 4 << 30  # For one segment. Whoosh's offsets into a column have 32 bits.
@@ -171,7 +171,7 @@ class BulkWriter(IndexWriter):
             raise
 
     def _start_batch(self) -> None:
-        self._batch = Batch(self.schema)
+        self._batch = PendingSegment(self.schema)
         self._deleted: set[int] = set()
         # For each unique field and key, the latest document in the batch that replaces others.
         self._updates: dict[str, dict[bytes, int]] = defaultdict(dict)

@@ -18,7 +18,7 @@ from whoosh_tfidf.backends.folder.schema import (
     WORDS,
 )
 from whoosh_tfidf.errors import DocumentError, LimitError
-from whoosh_tfidf.writing.batch import MAX_FIELD_CHARACTERS
+from whoosh_tfidf.writing.pending_segment import MAX_FIELD_CHARACTERS
 
 MAX_NAME = 4_096  # Characters in an id or a category.
 OWN_NAMES = frozenset((ID, TEXT, TITLE, CATEGORY, URL))

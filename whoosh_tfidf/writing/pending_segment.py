@@ -18,8 +18,8 @@ from whoosh_tfidf.segments.encoding.per_document import (
 )
 from whoosh_tfidf.segments.labels import label_arrays, labels_in
 from whoosh_tfidf.writing.posting_buffer import ONCE, PostingBuffer
-from whoosh_tfidf.writing.vocabulary import Vocabulary
 from whoosh_tfidf.writing.word_buffer import WordBuffer, takes_words
+from whoosh_tfidf.writing.word_numbers import WordNumbers
 
 MAX_FIELD_CHARACTERS = 16_000_000
 MAX_STORED_BYTES = 128 * 2**20
@@ -60,13 +60,13 @@ class _Field:
         self.labels: list[tuple[int, Any]] = []
 
 
-class Batch:
+class PendingSegment:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.doc_count = 0
         self._fields: dict[str, _Field] = {}
         self._buffers: dict[str, Buffer] = {}
-        self._vocabularies: dict[object, Vocabulary] = {}
+        self._vocabularies: dict[object, WordNumbers] = {}
         self._stored: list[bytes] = []
         self._pickles: list[bytes] = []
         self._pickles_size = self._stored_size = self._entries_size = 0
@@ -195,7 +195,7 @@ class Batch:
             self._open(plan.spelling)
         if kind.indexed and takes_words(kind):
             split = type(kind.analyzer).words
-            vocabulary = self._vocabularies.setdefault(split, Vocabulary(kind.analyzer))
+            vocabulary = self._vocabularies.setdefault(split, WordNumbers(kind.analyzer))
             self._buffers[name] = WordBuffer(kind, vocabulary)
         elif kind.indexed:
             self._buffers[name] = PostingBuffer(kind)

@@ -18,7 +18,7 @@ _WORD_COST = 130  # Bytes, besides its characters.
 _SAMPLED = 509  # One word in so many is looked at, to foresee what inverting will take.
 
 
-class Vocabulary:
+class WordNumbers:
     """Words, numbered as they first appear.
 
     A bytes key is a finished term: Whoosh does not analyse the items of a list.
