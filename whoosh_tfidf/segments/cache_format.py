@@ -11,7 +11,7 @@ import numpy as np
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 
 # A cache is derived data. To change its layout, change the magic: old files are then rebuilt.
-_MAGIC = b"WTFIDF1" + sys.byteorder[0].encode()
+_MAGIC = b"WTFIDF2" + sys.byteorder[0].encode()
 _PREAMBLE = Struct("<8sII")  # Magic, CRC-32 of all that follows, size of the header.
 _ALIGNMENT = 8
 

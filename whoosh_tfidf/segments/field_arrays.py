@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from whoosh_tfidf.arrays import NO_INTS, Ints, distinct, narrowed, slabs, starts_of
 from whoosh_tfidf.segments.terms import Terms
 
+MARKED = 16
 _SLAB = 1 << 18  # Postings widened at a time.
 
 
@@ -22,9 +23,16 @@ class FieldArrays:
     posting_starts: Ints
     position_starts: Ints
     # For each posting:
-    docnums: Ints
+    docnums: NDArray[np.uint32]
     tfs: Ints
+    shapes: NDArray[np.uint32]  # Its row in the shape arrays; a single 0 where there is one row.
     boosts: NDArray[np.float32]  # weight / tf; a single value where all are equal.
+    # For every MARKED-th posting, where its positions start:
+    position_marks: Ints
+    # For each distinct (tf, max_tf, length), commonest first. A formula runs once over these.
+    shape_tfs: Ints
+    shape_max_tfs: Ints
+    shape_lengths: Ints
     # For each occurrence; empty in a field without positions:
     positions: Ints
     steps: Ints  # Positions with the gaps in their numbering closed; empty if there are none.
@@ -62,17 +70,21 @@ class FieldArrays:
             occurrences[first:stop] = np.diff(
                 starts_of(counts)[posting_starts[first : stop + 1] - some.start]
             )
+        docnums = docnums.astype(np.uint32, copy=False)
+        length = narrowed(length if counted else max_tf)
         return cls(
             terms=Terms.of(terms),
             posting_starts=posting_starts,
             position_starts=starts_of(occurrences),
-            docnums=narrowed(docnums),
+            docnums=docnums,
             tfs=tfs,
             boosts=_boosts(weights, tfs),
             positions=narrowed(positions),
             steps=NO_INTS if gapless or not len(positions) else _steps(docnums, tfs, positions),
             max_tf=max_tf,
-            length=narrowed(length if counted else max_tf),
+            length=length,
+            position_marks=_position_marks(tfs) if len(positions) else NO_INTS,
+            **_shapes(docnums, tfs, max_tf, length),
         )
 
     @classmethod
@@ -87,6 +99,36 @@ class FieldArrays:
             "term_heads": self.terms.heads,
             **{part.name: getattr(self, part.name) for part in fields(self)[1:]},
         }
+
+
+def _position_marks(tfs: Ints) -> Ints:
+    whole = tfs[: len(tfs) - len(tfs) % MARKED]
+    return starts_of(whole.reshape(-1, MARKED).sum(axis=1, dtype=np.int64))
+
+
+def _shapes(docnums: Ints, tfs: Ints, max_tf: Ints, length: Ints) -> dict[str, Any]:
+    # Each kind of document gets a slot for each tf that it can have.
+    kinds, kind_of = np.unique(length.astype(np.int64) << 32 | max_tf, return_inverse=True)
+    kind_starts = starts_of((kinds & 0xFFFFFFFF) + 1)
+    first_slots = kind_starts[kind_of]
+    parts = [slice(start, start + _SLAB) for start in range(0, len(tfs), _SLAB)]
+    uses = np.zeros(kind_starts[-1], np.int64)
+    for some in parts:
+        np.add.at(uses, first_slots.take(docnums[some]) + tfs[some], 1)
+    used = uses.nonzero()[0]
+    used = used[(-uses[used]).argsort(kind="stable")]
+    shape_of = np.zeros(len(uses), np.uint32)
+    shape_of[used] = np.arange(len(used))
+    shapes = np.zeros(len(tfs) if len(used) > 1 else 1, np.uint32)
+    for some in parts if len(used) > 1 else ():
+        shapes[some] = shape_of.take(first_slots.take(docnums[some]) + tfs[some])
+    kind = kind_starts.searchsorted(used, "right") - 1
+    return {
+        "shapes": shapes,
+        "shape_tfs": narrowed(used - kind_starts[kind]),
+        "shape_max_tfs": narrowed(kinds[kind] & 0xFFFFFFFF),
+        "shape_lengths": narrowed(kinds[kind] >> 32),
+    }
 
 
 def _boosts(weights: NDArray[Any] | None, tfs: Ints) -> NDArray[np.float32]:
