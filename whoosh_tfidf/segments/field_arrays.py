@@ -71,7 +71,7 @@ class FieldArrays:
                 starts_of(counts)[posting_starts[first : stop + 1] - some.start]
             )
         docnums = docnums.astype(np.uint32, copy=False)
-        length = narrowed(length if counted else max_tf)
+        lengths = narrowed(length if counted else max_tf)
         return cls(
             terms=Terms.of(terms),
             posting_starts=posting_starts,
@@ -82,9 +82,9 @@ class FieldArrays:
             positions=narrowed(positions),
             steps=NO_INTS if gapless or not len(positions) else _steps(docnums, tfs, positions),
             max_tf=max_tf,
-            length=length,
+            length=lengths,
             position_marks=_position_marks(tfs) if len(positions) else NO_INTS,
-            **_shapes(docnums, tfs, max_tf, length),
+            **_shapes(docnums, tfs, max_tf, lengths),
         )
 
     @classmethod
