@@ -10,7 +10,7 @@ from whoosh_tfidf import Collection, MarkovReranker, SmoothedMarkovReranker
 COMMON = "cat cats dog fox computer computing company library libraries 8 m".split()
 STOP_WORDS = "the to it who a i".split()
 RARE = [f"{a}{b}{c}" for a in "bgkpr" for b in ("ol", "un", "ar", "ex") for c in "dkmp"]
-STARTS = "ca cat compute computi comp library librarie bo a zzz".split()
+STARTS = "ca cat compute computes computi comp library librarie bo a zzz".split()
 UNKNOWN = ["zzzzqq", "vanished"]  # Only deleted documents hold the second.
 
 # The options of a search, and the reference's model and re-ranker for them.
@@ -150,7 +150,7 @@ def test_random_queries_rank_as_the_reference_does(request, query, name, count):
     "text",
     [
         *["cat cats dog", "dog dog dog fox", "cat.dog cat.dog fox"],
-        *["the", "to the", "the who to it a", "the +cat", 'the "cat"', "to the -dog"],
+        *["the", "to the", "the who to it a", "the +cat", "to +the", 'the "cat"', "to the -dog"],
         *["IT cat", "IT CAT", "IT CAT DOG", "cat IT dog fox 8", "The cat", "cat The"],
         *["cat A dog fox", "cat A dog fox 8", "cat I", "cat I dog"],
         *["cat.dog", "cat-dog -fox", "cat.dog fox 8", "cat.dog fox 8 m", "to.the cat"],
@@ -163,8 +163,17 @@ def test_repeats_stop_words_names_and_runs_count_as_the_reference_says(small, te
 @pytest.mark.parametrize(
     "text",
     [
-        *["cat - dog", "cat -m", "cat --dog", "cat -8", "cat -dog-", 'cat -"8"', "cat -title:m"],
-        *["*cat* dog", "title: cat", "-cat", "cat -dog fox?", "cat -dog fox 8", "cat -dog fox 8?"],
+        *[
+            "cat - dog",
+            "cat -m",
+            "cat --dog",
+            "cat -8",
+            "cat -8.m",
+            "cat -dog-",
+            'cat -"8"',
+            "cat -title:m",
+        ],
+        *["*ca* dog", "title: cat", "-cat", "cat -dog fox?", "cat -dog fox 8", "cat -dog fox 8?"],
         *["-dog cat fox 8.", "cat fox 8 -dog.", 'cat -"dog" fox 8?', "cat +8 dog", "cat +8 dog m?"],
         *['"cat dog" fox?', '"cat dog" fox 8?', '"cat dog" "fox 8"?', '+"cat dog" fox 8?'],
         *["dog c* fox", "dog c* fox 8?", "dog ca* fox 8?", "dog fox 8 ca*?"],
