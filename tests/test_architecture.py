@@ -56,6 +56,7 @@ def test_ranking_imports_only_whoosh_and_numpy(tmp_path):
     assert {name for name in run.stdout.split() if name[0] != "_"} == {
         "whoosh",
         "numpy",
+        "lazy_loader",
         "whoosh_tfidf",
     }
 
