@@ -1,14 +1,18 @@
 """The argument parser, and the arguments that several commands share."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NoReturn
 
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.failures import MISUSED
 
 Arguments = argparse.Namespace
+
+_OPTION = re.compile(r"--[^\s=]+(=.*)?|-h|-n[0-9]*", re.DOTALL)
 
 
 class Parser(argparse.ArgumentParser):
@@ -26,16 +30,21 @@ class Parser(argparse.ArgumentParser):
         """Options may stand anywhere before `--`. A word such as -draft is no option."""
         words = list(arguments)
         end = words.index("--") if "--" in words else len(words)
-        # argparse takes a word that starts with a zero byte, as none from a shell can, as text.
-        marked = [f"\0{word}" if self._is_text(word) else word for word in words[:end]]
-        parsed = self.parse_intermixed_args([*marked, *(f"\0{word}" for word in words[end + 1 :])])
-        for name, value in vars(parsed).items():
-            setattr(parsed, name, _unmarked(value))
-        parsed.misused = self.error
-        return parsed
+        options: list[str] = []
+        texts = []
+        for previous, word in pairwise(["", *words[:end]]):
+            if _OPTION.fullmatch(word):
+                options.append(word)
+            elif self._takes_value(previous):
+                options[-1] += f"={word}"
+            else:
+                texts.append(word)
+        # Whether argparse keeps a second `--` depends on Python's version.
+        texts += [word for word in words[end:] if word != "--"]
+        return self.parse_args([*options, "--", *texts], Arguments(misused=self.error))
 
     def error(self, message: str) -> NoReturn:
-        message = message.replace("\0", "").replace("\\x00", "").rstrip(".")
+        message = message.rstrip(".")
         terminal.error(f"{message[:1].upper()}{message[1:]}.")
         terminal.note(f"See `{self.prog} --help`.")
         sys.exit(MISUSED)
@@ -75,10 +84,9 @@ class Parser(argparse.ArgumentParser):
         )
         self.add_fields()
 
-    @staticmethod
-    def _is_text(word: str) -> bool:
-        is_option = word.startswith("--") or word in ("-", "-h", "-n") or word[2:].isdigit()
-        return word.startswith("-") and not is_option and not word[1:].isdigit()
+    def _takes_value(self, word: str) -> bool:
+        action = self._option_string_actions.get(word)
+        return action is not None and action.nargs != 0
 
 
 def ranking_help() -> str:
@@ -98,9 +106,3 @@ def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number {bounds}")
 
     return parse
-
-
-def _unmarked(value: object) -> object:
-    if isinstance(value, list):
-        return [_unmarked(item) for item in value]
-    return value.removeprefix("\0") if isinstance(value, str) else value

@@ -8,7 +8,7 @@ FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 def describe(error: Exception) -> str:
     from whoosh.index import LockError
 
-    from whoosh_tfidf.errors import UnknownDocumentError
+    from whoosh_tfidf.errors import InputError, UnknownDocumentError
 
     if isinstance(error, LockError):
         return "Another program is writing to this index. Try again when it has finished."
@@ -22,18 +22,10 @@ def describe(error: Exception) -> str:
         return f"{place}{error.strerror}.{cure}"
     if isinstance(error, UnknownDocumentError):
         return f"{error} Use an id as `search` shows it, and put quotes around several words."
-    if _is_a_refusal(error):
+    if isinstance(error, InputError | ImportError):
         return str(error)
     return (
         f"The index is damaged, or this is a bug ({type(error).__name__}: {str(error)[:200]}). "
         "`whoosh-tfidf info INDEX --check` mends its caches; a damaged index must be restored "
         "or made again. Set WHOOSH_TFIDF_TRACEBACK=1 to see where it failed."
     )
-
-
-def _is_a_refusal(error: Exception) -> bool:
-    """Our ValueErrors are sentences for users. Those of numpy and pickle, on bad bytes, are not."""
-    if isinstance(error, ImportError):
-        return "pip install" in str(error)
-    ours = type(error).__module__.startswith("whoosh_tfidf")
-    return isinstance(error, ValueError) and (ours or str(error).endswith((".", "?")))
