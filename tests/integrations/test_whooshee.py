@@ -1,10 +1,12 @@
+import inspect
 from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
 from flask import Flask, request
 from flask_sqlalchemy import SQLAlchemy
-from flask_whooshee import Whooshee
+from flask_sqlalchemy.query import Query
+from flask_whooshee import Whooshee, WhoosheeQuery
 from sqlalchemy import func
 
 from tests.integrations.recipes import RECIPES, expected_keys
@@ -14,7 +16,7 @@ from whoosh_tfidf.integrations.whooshee import enable_ranking
 
 @pytest.fixture
 def make_site(tmp_path):
-    def make(before_models=None, factory=False, **config):
+    def make(before_models=None, factory=False, own_query=None, **config):
         app = Flask(__name__)
         app.config.update(SQLALCHEMY_DATABASE_URI="sqlite://", WHOOSHEE_DIR=str(tmp_path), **config)
         db, whooshee = SQLAlchemy(app), Whooshee(None if factory else app)
@@ -28,6 +30,8 @@ def make_site(tmp_path):
             id = db.Column(db.Integer, primary_key=True)
             text = db.Column(db.Text)
             category = db.Column(db.Text)
+            if own_query:
+                query_class = own_query
 
         @app.get("/")
         def search():
@@ -125,6 +129,20 @@ def test_other_apps_keep_whooshees_ten_ordered_rows(make_site):
     site = make_site()
     found = keys(site.search("soup", match_substrings=False).order_by(site.Recipe.id))
     assert found[10:] == sorted(found[10:])
+
+
+def test_whooshees_own_class_is_left_alone(make_site):
+    make_site(enable_ranking)
+    assert WhoosheeQuery.whooshee_search.__code__.co_filename == inspect.getfile(WhoosheeQuery)
+
+
+def test_a_later_model_keeps_its_own_query_class_and_is_ordered(make_site):
+    class Own(Query):
+        pass
+
+    found = make_site(lambda app: enable_ranking(app, "max"), own_query=Own).search("soup")
+    assert isinstance(found, Own)
+    assert keys(found) == expected_keys(MaxTfIdf(), "soup")
 
 
 def test_the_call_must_follow_whooshees_set_up():

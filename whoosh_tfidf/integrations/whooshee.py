@@ -1,18 +1,15 @@
 """Exact and fast ranking for Flask-Whooshee: call `enable_ranking(app)` after its set-up."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
-from flask import Flask, current_app
-from flask_whooshee import Whooshee, WhoosheeQuery
+from flask import Flask, appcontext_pushed, current_app
+from flask_whooshee import Whooshee
 from whoosh.index import FileIndex
 
 from whoosh_tfidf.checks import check_count
 from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
 from whoosh_tfidf.searcher import with_ranking
-
-_stock_search = WhoosheeQuery.whooshee_search
 
 
 def enable_ranking(
@@ -45,7 +42,8 @@ def enable_ranking(
     indexes = _Indexes(open_ranked)
     indexes.update({whoosheer: open_ranked(whoosheer) for whoosheer in opened})
     config.update(whoosheers_indexes=indexes, order_by_relevance=order_by_relevance)
-    WhoosheeQuery.whooshee_search = _search
+    _extend_queries(app)
+    appcontext_pushed.connect(_extend_queries, app)  # For models that are registered later.
 
 
 class _Indexes(dict[Any, FileIndex]):
@@ -61,11 +59,23 @@ class _Indexes(dict[Any, FileIndex]):
         return self.setdefault(whoosheer, self._open(whoosheer))
 
 
-@wraps(_stock_search)
-def _search(self: Any, *args: Any, **options: Any) -> Any:
-    # Whooshee has no setting for this default, and its query classes are shared between apps.
-    config = (getattr(self, "app", None) or current_app).extensions["whooshee"]
-    given_by_position = len(args) > 5
-    if "order_by_relevance" in config and not given_by_position:
-        options.setdefault("order_by_relevance", config["order_by_relevance"])
-    return _stock_search(self, *args, **options)
+class _OrderedQuery:
+    """Supplies the app's `order_by_relevance`, for which Whooshee has no setting."""
+
+    def whooshee_search(self, *args: Any, **options: Any) -> Any:
+        # An application factory's models serve several apps.
+        config = (getattr(self, "app", None) or current_app).extensions["whooshee"]
+        given_by_position = len(args) > 5
+        if "order_by_relevance" in config and not given_by_position:
+            options.setdefault("order_by_relevance", config["order_by_relevance"])
+        return super().whooshee_search(*args, **options)  # type: ignore[misc]
+
+
+def _extend_queries(app: Flask, **_: object) -> None:
+    """Mixes into the query class of this app's models, as Whooshee itself does."""
+    models = [model for each in app.extensions["whooshee"]["whoosheers"] for model in each.models]
+    if db := app.extensions.get("sqlalchemy"):
+        models.append(db.Model)
+    for model in models:
+        if not issubclass(stock := model.query_class, _OrderedQuery):
+            model.query_class = type(stock.__name__, (_OrderedQuery, stock), {})
