@@ -15,7 +15,7 @@ from whoosh.filedb.filestore import FileStorage
 
 from tests.indexes import example_index, index_of
 from whoosh_tfidf import MarkovReranker, TfIdfIg, open_searcher, release
-from whoosh_tfidf.segments import cache_format
+from whoosh_tfidf.segments import cache, cache_format
 
 
 def answer(ix):
@@ -27,7 +27,8 @@ RIGHT = answer(example_index())
 
 
 @pytest.fixture
-def ix(tmp_path):
+def ix(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_WORTH_MAPPING", 1)
     return example_index(storage=FileStorage(str(tmp_path)))
 
 
@@ -54,13 +55,18 @@ def test_a_damaged_cache_is_rebuilt(ix, tmp_path, damage, still_mapped):
         if not still_mapped:
             release(ix)
         for path, data in whole.items():
-            # Changed in place, under the mapping. The pause outlasts the file system's clock tick.
-            written = path.stat().st_mtime_ns
-            path.write_bytes(damage(data, rng))
-            while path.stat().st_mtime_ns == written:
-                path.touch()
+            path.write_bytes(damage(data, rng))  # In place, under the mapping.
         assert answer(ix) == RIGHT
         assert {path: path.read_bytes() for path in whole} == whole
+
+
+def test_damage_to_a_small_cache_does_not_reach_the_process_that_has_read_it(tmp_path):
+    ix = example_index(storage=FileStorage(str(tmp_path)))
+    answer(ix)
+    for path in tmp_path.glob("*.tfidf"):
+        path.write_bytes(bytes(path.stat().st_size))
+    with open_searcher(ix) as ours, open_searcher(example_index()) as fresh:
+        assert ours.rank("bake int", "body") == fresh.rank("bake int", "body")
 
 
 def test_swapped_and_foreign_caches_are_rebuilt(ix, tmp_path):

@@ -1,31 +1,37 @@
 """The arrays of one segment, kept in files beside it and shared within the process."""
 
 import logging
+import mmap
 import os
 import threading
+import time
+import weakref
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from whoosh.filedb.filestore import FileStorage
-
 from whoosh_tfidf.segments import cache_format
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.mapped import map_file
 
 log = logging.getLogger("whoosh_tfidf")
 
-Stamp = tuple[int, int, int] | None
+_WORTH_MAPPING = 1 << 20  # Bytes. A smaller file is read, and then need not be watched.
+_BACKDATING = 5  # Seconds, so that even a coarse clock gives the next change another time.
 
 
-def stamp(path: str | Path) -> Stamp:
-    """A value that changes when the file does."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 - each request pays for this, and Path is slower
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
+class _MappedFile:
+    """Writing to the file changes the memory. Replacing or removing it does not."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = os.dup(descriptor)
+        weakref.finalize(self, os.close, self._descriptor)
+        self._status = os.fstat(descriptor)
+        self.view = memoryview(mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ))
+
+    def is_intact(self) -> bool:
+        now, then = os.fstat(self._descriptor), self._status
+        return now.st_mtime_ns == then.st_mtime_ns and now.st_size == then.st_size
 
 
 class SegmentCache:
@@ -36,7 +42,7 @@ class SegmentCache:
         self.segment_id = segment_id
         self.fingerprint = fingerprint
         self._loaded: dict[str, FieldArrays] = {}
-        self._stamps: dict[str, Stamp] = {}
+        self._mapped: list[_MappedFile] = []
         self._building = threading.RLock()
         self._process = os.getpid()
 
@@ -46,12 +52,12 @@ class SegmentCache:
                 self._building, self._process = threading.RLock(), os.getpid()
             with self._building:
                 if key not in self._loaded:
-                    self._loaded[key] = self._map(key) or self._keep(key, build(), writable)
+                    self._loaded[key] = self.read(key) or self._keep(key, build(), writable)
         return self._loaded[key]
 
     def is_intact(self) -> bool:
         """False once a mapped file has changed: its memory can then no longer be trusted."""
-        return all(stamp(path) == known for path, known in tuple(self._stamps.items()))
+        return not self._mapped or all(map(_MappedFile.is_intact, self._mapped))
 
     def path(self, key: str) -> Path | None:
         # Whoosh deletes files named after a segment together with it. Field names may hold any
@@ -64,10 +70,16 @@ class SegmentCache:
         if (path := self.path(key)) is None:
             return None
         try:
-            view = map_file(FileStorage(self.folder), path.name)
+            with path.open("rb") as file:
+                large = os.fstat(file.fileno()).st_size >= _WORTH_MAPPING
+                mapped = _MappedFile(file.fileno()) if large else None
+                view = mapped.view if mapped else memoryview(file.read())
         except OSError:
             return None
-        return cache_format.load(view, f"{self.fingerprint} {key}")
+        arrays = cache_format.load(view, f"{self.fingerprint} {key}")
+        if arrays and mapped:
+            self._mapped.append(mapped)
+        return arrays
 
     def write(self, key: str, arrays: FieldArrays) -> None:
         if (path := self.path(key)) is None:
@@ -77,6 +89,7 @@ class SegmentCache:
         try:
             with draft.open("xb") as file:
                 cache_format.dump(arrays, f"{self.fingerprint} {key}", file)
+            os.utime(draft, (time.time(), time.time() - _BACKDATING))
             draft.replace(path)
         except OSError as error:
             log.info("Keeping %s in memory, as it cannot be saved: %s", key, error)
@@ -90,12 +103,4 @@ class SegmentCache:
     def _keep(self, key: str, arrays: FieldArrays, writable: bool) -> FieldArrays:
         if writable:
             self.write(key, arrays)
-        return self._map(key) or arrays
-
-    def _map(self, key: str) -> FieldArrays | None:
-        if (path := self.path(key)) is None:
-            return None
-        before = stamp(path)
-        if arrays := self.read(key):
-            self._stamps[str(path)] = before
-        return arrays
+        return self.read(key) or arrays

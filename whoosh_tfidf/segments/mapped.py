@@ -12,7 +12,7 @@ from typing import Any
 
 from whoosh.codec.base import Segment
 from whoosh.filedb.compound import CompoundStorage
-from whoosh.filedb.filestore import Storage
+from whoosh.filedb.filestore import FileStorage, Storage
 from whoosh.filedb.structfile import BufferFile, StructFile
 
 _WHOOSH_SUFFIXES = (".trm", ".pst", ".vps", ".col", ".dcs")
@@ -71,6 +71,12 @@ class MappedStorage(Storage):
 
     def file_length(self, name: str) -> int:
         return len(self.views[name])
+
+
+def folder_of(storage: Storage) -> str | None:
+    if not isinstance(storage, FileStorage):
+        return None
+    return os.path.abspath(storage.folder)  # noqa: PTH100 - Path.resolve() would read the disk
 
 
 def map_segment(

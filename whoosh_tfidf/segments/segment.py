@@ -15,14 +15,14 @@ from whoosh.codec import base
 from whoosh.codec.whoosh3 import W3Segment
 from whoosh.fields import Schema
 from whoosh.filedb.compound import CompoundStorage
-from whoosh.filedb.filestore import FileStorage, OverlayStorage, Storage
+from whoosh.filedb.filestore import OverlayStorage, Storage
 from whoosh.reading import SegmentReader
 
 from whoosh_tfidf.segments.cache import SegmentCache
 from whoosh_tfidf.segments.decoding import decode_field
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.labels import read_labels
-from whoosh_tfidf.segments.mapped import MappedStorage, map_segment
+from whoosh_tfidf.segments.mapped import MappedStorage, folder_of, map_segment
 
 log = logging.getLogger("whoosh_tfidf")
 
@@ -123,12 +123,6 @@ def storage_of(reader: SegmentReader) -> Storage:
     """The index's storage, where the reader has laid its compound file over that."""
     storage = reader.storage()
     return storage.b if isinstance(storage, OverlayStorage) else storage
-
-
-def folder_of(storage: Storage) -> str | None:
-    if not isinstance(storage, FileStorage):
-        return None
-    return os.path.abspath(storage.folder)  # noqa: PTH100 - Path.resolve() would read the disk
 
 
 def _fingerprint(info: base.Segment, files: MappedStorage, compound: CompoundStorage | None) -> str:

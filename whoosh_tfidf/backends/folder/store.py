@@ -10,7 +10,9 @@ from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.backends.folder import marker
 from whoosh_tfidf.backends.folder.batch import Batch
 from whoosh_tfidf.backends.folder.manifests import latest_manifest
-from whoosh_tfidf.index.registry import open_reader, release
+from whoosh_tfidf.index.registry import latest_statistics, open_reader, release
+from whoosh_tfidf.index.statistics import IndexStatistics
+from whoosh_tfidf.kernels import is_compiled
 
 
 class Store:
@@ -21,6 +23,10 @@ class Store:
     def reader(self) -> IndexReader:
         """A reader of the latest commit."""
         return open_reader(self.index)
+
+    def statistics(self) -> IndexStatistics:
+        """Those of the latest commit: the same object until documents or fields change."""
+        return latest_statistics(self.index)
 
     def batch(self, timeout: float) -> Batch:
         return Batch(self.index, analyzer(self.language), timeout)
@@ -37,6 +43,7 @@ class Store:
             "format": marker.FORMAT,
             "generation": self.index.latest_generation(),
             "bytes": size,
+            "compiled": is_compiled(),
         }
 
     def close(self) -> None:

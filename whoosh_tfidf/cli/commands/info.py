@@ -10,6 +10,7 @@ from whoosh_tfidf.cli.arguments import Arguments, Parser
 from whoosh_tfidf.cli.opening import open_index
 from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.collection.collection import Collection
+from whoosh_tfidf.kernels import is_compiled
 from whoosh_tfidf.segments.checking import Finding, check_caches
 from whoosh_tfidf.sources.listing import shown
 from whoosh_tfidf.sources.manifest import load, records_sources
@@ -35,7 +36,7 @@ def run(arguments: Arguments) -> None:
         # First, because gathering the facts would rebuild some caches unseen.
         labels = [CATEGORY] if isinstance(index, Collection) else []
         findings = check_caches(index.index, labels) if arguments.check else []
-        facts = index.info()
+        facts = index.info() | {"compiled": is_compiled()}
         if isinstance(index, Collection):
             facts["sources"] = _sources(index.manifest(), index.path)
     if arguments.json:
@@ -80,6 +81,8 @@ def _rows(name: str, value: Any) -> list[tuple[str, str]]:
 
 
 def _plain(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, list):
         return ", ".join(value) or "none"
     return f"{value:,}" if isinstance(value, int) else str(value or "none")

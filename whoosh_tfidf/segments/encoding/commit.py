@@ -13,7 +13,7 @@ from whoosh.index import TOC, FileIndex, LockError, clean_files
 from whoosh.util.filelock import try_for
 
 from whoosh_tfidf.segments.encoding.compound import durable_file
-from whoosh_tfidf.segments.segment import folder_of
+from whoosh_tfidf.segments.mapped import folder_of
 
 _LOCK_POLL = 0.01  # Seconds.
 

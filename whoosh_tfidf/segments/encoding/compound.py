@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from whoosh.filedb.filestore import Storage
 from whoosh.filedb.structfile import StructFile
 
-from whoosh_tfidf.segments.segment import folder_of
+from whoosh_tfidf.segments.mapped import folder_of
 
 Chunk = bytes | memoryview
 
