@@ -6,11 +6,12 @@ from typing import Any
 
 from whoosh.analysis import Token, Tokenizer
 
-from whoosh_tfidf.analysis import cutting, folding
-from whoosh_tfidf.analysis.cutting import Span
+from whoosh_tfidf.analysis import folding
 from whoosh_tfidf.analysis.stemming import STEMMED_LANGUAGES, ThreadStemmer
 from whoosh_tfidf.analysis.stopwords import STOP_WORDS
 from whoosh_tfidf.errors import InputError
+
+Span = tuple[int, int]
 
 LANGUAGES = (*sorted((*STEMMED_LANGUAGES, "zh")), "none")
 
@@ -50,11 +51,16 @@ class Analyzer(Tokenizer):
 
     def words(self, text: str) -> list[str]:
         """The words as written, one for each position."""
-        return cutting.words(text)
+        return self._cutter.words(text)
 
     def spans(self, text: str) -> list[Span]:
         """Where each of `words` starts and ends. Neighbours overlap in unspaced scripts."""
-        return cutting.spans(text)
+        edges = self.edges(text)
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
+    def edges(self, text: str) -> memoryview:
+        """`spans` as one row of 32-bit numbers."""
+        return self._cutter.edges(text)
 
     def fold(self, word: str) -> str:
         """The word without case, accents or width, and not stemmed."""
@@ -66,7 +72,7 @@ class Analyzer(Tokenizer):
 
     def parts(self, word: str) -> tuple[str, ...]:
         """Further terms that are indexed at the word's position, such as 管理 for 管理员."""
-        if word.isascii() or not (pieces := cutting.pieces(word)):
+        if word.isascii() or not (pieces := self._cutter.pieces(word)):
             return ()
         whole = self.term(word)
         return tuple(part for part in dict.fromkeys(map(self.term, pieces)) if part != whole)
@@ -84,6 +90,15 @@ class Analyzer(Tokenizer):
     def stop_terms(self) -> frozenset[str]:
         """The terms that a query can do without, as long as it has others."""
         return frozenset(map(self.term, STOP_WORDS.get(self.language, "").split()))
+
+    @cached_property
+    def _cutter(self) -> Any:
+        """Loaded at first use, which a search of an index with another analyzer never makes."""
+        from whoosh_tfidf.analysis.characters import character_kinds
+        from whoosh_tfidf.analysis.chinese import dictionary
+        from whoosh_tfidf.kernels.cutting import Cutter
+
+        return Cutter(character_kinds(), dictionary().cut if self.language == "zh" else None)
 
     def __call__(
         self,
@@ -145,7 +160,7 @@ class _StemmingAnalyzer(Analyzer):
         return ThreadStemmer(self.language)
 
     def term(self, word: str) -> str:
-        return self._stemmer.stem(folding.fold(word))
+        return self._stemmer.stem(word)
 
 
 class _ChineseAnalyzer(Analyzer):
@@ -154,12 +169,6 @@ class _ChineseAnalyzer(Analyzer):
 
         super().__init__(language)
         self._dictionary = dictionary()
-
-    def words(self, text: str) -> list[str]:
-        return self._dictionary.words(text)
-
-    def spans(self, text: str) -> list[Span]:
-        return self._dictionary.spans(text)
 
     def fold(self, word: str) -> str:
         return self._dictionary.fold(word)

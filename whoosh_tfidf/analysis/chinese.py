@@ -1,17 +1,12 @@
 """Chinese words, from the dictionaries of the `zh` extra."""
 
-import re
 from collections.abc import Callable
-from functools import cache
-from itertools import accumulate, pairwise
+from functools import cache, lru_cache
 from unicodedata import normalize
 
-from whoosh_tfidf.analysis import cutting, folding
-from whoosh_tfidf.analysis.cutting import HAN, Span
-
-_RUN = re.compile(f"[{HAN}]+")
-# A run of Chinese characters, or what lies between two runs if it has a word in it.
-_STRETCH = re.compile(f"([{HAN}]+)|(\\w[^{HAN}]*)")
+from whoosh_tfidf.analysis import folding
+from whoosh_tfidf.analysis.characters import character_kinds
+from whoosh_tfidf.kernels.cutting import Cutter, Kind
 
 
 class _Simplified(dict[int, str]):
@@ -27,7 +22,7 @@ class _Simplified(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if _RUN.match(character):
+        if character_kinds()[code] == Kind.HAN:
             simpler = self._convert(normalize("NFKC", character))
             if simpler != character:
                 character = self[ord(simpler[0])]
@@ -36,7 +31,7 @@ class _Simplified(dict[int, str]):
 
 
 class Dictionary:
-    """Cuts as `cutting` does, but Chinese characters into real words."""
+    """Cuts Chinese characters into real words, and folds them."""
 
     def __init__(self) -> None:
         try:
@@ -50,7 +45,9 @@ class Dictionary:
         self._jieba = rjieba
         self._simplified = _Simplified(opencc.OpenCC("t2s").convert)
         self._is_noun = cache(lambda character: rjieba.tag(character)[0][1] == "n")
-        self.is_chinese = _RUN.fullmatch
+        # A text is often cut for several fields in a row.
+        self.cut = lru_cache(1)(lambda runs: rjieba.cut(self.simplify(runs)))
+        self.is_chinese = Cutter(character_kinds()).is_chinese
 
     def fold(self, word: str) -> str:
         # Chinese characters have no case or accents.
@@ -59,28 +56,6 @@ class Dictionary:
 
     def simplify(self, text: str) -> str:
         return text.translate(self._simplified)
-
-    def words(self, text: str) -> list[str]:
-        found: list[str] = []
-        all_simple = self.simplify(text) == text
-        for run, other in _STRETCH.findall(text):
-            if other:
-                found += cutting.words(other)
-            elif all_simple or (simple := self.simplify(run)) == run:
-                found += self._jieba.cut(run)
-            else:
-                found += [run[start:end] for start, end in self._cut(simple, 0)]
-        return found
-
-    def spans(self, text: str) -> list[Span]:
-        found: list[Span] = []
-        for match in _STRETCH.finditer(text):
-            at = match.start()
-            if match[1]:
-                found += self._cut(self.simplify(match[0]), at)
-            else:
-                found += [(at + start, at + end) for start, end in cutting.spans(match[0])]
-        return found
 
     def parts(self, word: str) -> tuple[str, ...]:
         """The dictionary words inside a Chinese word, and the characters that name a thing.
@@ -93,9 +68,6 @@ class Dictionary:
         found = dict.fromkeys((*inside, *filter(self._is_noun, simple), simple[-1]))
         found.pop(simple, None)
         return tuple(found)
-
-    def _cut(self, simple: str, start: int) -> list[Span]:
-        return list(pairwise(accumulate(map(len, self._jieba.cut(simple)), initial=start)))
 
 
 @cache

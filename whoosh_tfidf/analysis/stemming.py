@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from whoosh_tfidf.analysis.folding import fold
+from whoosh_tfidf.analysis.folding import LONGEST_TERM, fold
 
 # fmt: off
 STEMMED_LANGUAGES = (
@@ -41,19 +41,25 @@ class ThreadStemmer(threading.local):
 
         # PyStemmer's cache costs more than it saves.
         snowball = Stemmer.Stemmer(language, 0).stemWord
-        self.stem = _on_folded_words(snowball, language)
+        self.stem = _folding_first(snowball, language)
 
 
-def _on_folded_words(snowball: Callable[[str], str], language: str) -> Callable[[str], str]:
+def _folding_first(snowball: Callable[[str], str], language: str) -> Callable[[str], str]:
     endings = {fold(ending): ending for ending in _ACCENTED_ENDINGS.get(language, "").split()}
     sizes = sorted({len(ending) for ending in endings}, reverse=True)
     longest = _LONGEST_STEM.get(language)
 
-    def stem(word: str) -> str:
+    def accented(word: str) -> str:
         for size in sizes:
             if len(word) >= size + _SHORTEST_ROOT and word[-size:] in endings:
-                word = word[:-size] + endings[word[-size:]]
-                break
+                return word[:-size] + endings[word[-size:]]
+        return word
+
+    def stem(word: str) -> str:
+        is_plain = word.isascii() and "'" not in word and len(word) <= LONGEST_TERM
+        word = word.lower() if is_plain else fold(word)  # Most words are spared the call.
+        if endings:
+            word = accented(word)
         root = snowball(word) or word
         if not root.isascii():
             root = fold(root)

@@ -5,7 +5,7 @@ from struct import Struct
 
 import numpy as np
 
-from whoosh_tfidf.analysis.cutting import Span
+from whoosh_tfidf.analysis.analyzers import Span
 from whoosh_tfidf.arrays import Ints
 
 _SHORT_TEXT = 0xFFFF  # Bytes.
