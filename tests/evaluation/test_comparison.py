@@ -51,10 +51,42 @@ def test_a_run_file_keeps_six_columns_and_its_order(tmp_path):
     assert ir_measures.calc_aggregate([ir_measures.RR], {"1": {"a": 1}}, run)[ir_measures.RR] == 1
 
 
-@pytest.mark.parametrize("measure", ["best", "P", "P@0", "nDCG@x", "ERR_IA@10", "P@1.5"])
+@pytest.mark.parametrize(
+    "measure", ["best", "P", "P@0", "nDCG@x", "ERR_IA@10", "P@1.5", "P(3)@5", "P(@5"]
+)
 def test_an_unknown_measure_is_refused(measure):
     with pytest.raises(ValueError, match="No measure"):
         compare({"x": ranker()}, QUERIES, QRELS, [measure])
+
+
+@pytest.mark.parametrize(("asked", "judged"), [("051", "51"), ("51", "051"), ("0", "00")])
+def test_a_number_meets_its_judgments_whatever_its_leading_zeros(asked, judged):
+    comparison = compare({"x": ranker(one=["a"])}, {asked: "one"}, {judged: {"a": 1}})
+    assert comparison.results[0].per_query["MRR"] == {judged: 1}
+    assert comparison.unjudged == comparison.missing == []
+
+
+def test_two_queries_that_differ_by_a_zero_stay_apart():
+    comparison = compare({"x": ranker(two=["a"])}, {"01": "one", "1": "two"}, {"1": {"a": 1}})
+    assert (comparison.results[0].means["MRR"], comparison.unjudged) == (1, ["01"])
+
+
+def test_each_measure_is_summed_up_as_ir_measures_does_it():
+    measures = {
+        "NumRet": ir_measures.NumRet,
+        "NumRel": ir_measures.NumRel,
+        "NumQ": ir_measures.NumQ,
+        "NumRet(rel=2)": ir_measures.NumRet(rel=2),
+        "AP(rel=2)@5": ir_measures.AP(rel=2) @ 5,
+        "IPrec@0.5": ir_measures.IPrec @ 0.5,
+        "nDCG(gains={0: 0, 1: 1, 2: 9})@3": ir_measures.nDCG(gains={0: 0, 1: 1, 2: 9}) @ 3,
+    }
+    qrels = {"1": {"a": 2, "b": 1}, "2": {"c": 1}}
+    rankers = {"x": ranker(one=["b", "c", "a"], two=["c"])}
+    [result] = compare(rankers, QUERIES, qrels, list(measures)).results
+    expected = ir_measures.calc_aggregate(measures.values(), qrels, result.run)
+    assert result.means == pytest.approx({name: expected[each] for name, each in measures.items()})
+    assert result.means["NumRet"] == 4
 
 
 def test_files_that_share_no_query_are_refused():

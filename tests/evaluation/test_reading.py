@@ -63,6 +63,14 @@ def test_every_form_of_judgments_reads_alike(file, content):
     assert read_qrels(file(content)) == QRELS
 
 
+def test_stray_quotes_join_no_queries(file):
+    assert read_queries(file('1\t"red\n2\twine\n3\t12"\n')) == {
+        "1": '"red',
+        "2": "wine",
+        "3": '12"',
+    }
+
+
 def test_an_id_may_hold_spaces_and_commas(file):
     assert read_qrels(file("1\tdocs/my page.md\t1\n")) == {"1": {"docs/my page.md": 1}}
     assert read_qrels(file("1 0 a,b,c.md 1\n")) == {"1": {"a,b,c.md": 1}}

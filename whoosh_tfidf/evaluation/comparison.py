@@ -1,20 +1,19 @@
 """Runs rankings on the same queries, and measures each against a baseline."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from whoosh_tfidf.errors import InputError
+from whoosh_tfidf.evaluation.measures import MEASURES, Measures
 from whoosh_tfidf.evaluation.runs import Run, strictly_ranked, trec_id
 from whoosh_tfidf.evaluation.significance import paired_test
 
 # A query's text to (id, score), best first.
 Ranker = Callable[[str], Iterable[tuple[str, float]]]
 
-MEASURES = ("nDCG@10", "MAP", "MRR", "R@100")
 _TIE = 1e-9
 
 
@@ -55,24 +54,25 @@ def compare(
         trec_id(query): {trec_id(id): grade for id, grade in judged.items()}
         for query, judged in qrels.items()
     }
+    queries = spelled_as_judged(queries, qrels)
     texts = {id: text for id, text in queries.items() if trec_id(id) in grades}
     if not texts:
         raise InputError(
             f"No query has judgments. The queries' ids start with {list(queries)[:3]}, and the "
             f"judgments are for {list(qrels)[:3]}."
         )
-    measure = _measuring(measures, {id: grades[trec_id(id)] for id in texts})
+    measuring = Measures(measures, {id: grades[trec_id(id)] for id in texts})
     runs, seconds = _run(rankers, texts, progress)
     results: list[Result] = []
     for name, run in runs.items():
-        values = measure(run)
+        values = measuring.per_query(run)
         wins = losses = p_value = None
         if results:
             ours = np.array([*values[measures[0]].values()])
             theirs = np.array([*results[0].per_query[measures[0]].values()])
             wins, losses = int((ours > theirs + _TIE).sum()), int((ours < theirs - _TIE).sum())
             p_value = paired_test(ours, theirs)
-        means = {label: sum(each.values()) / len(texts) for label, each in values.items()}
+        means = {label: measuring.overall(label, each.values()) for label, each in values.items()}
         mean_time = seconds[name] / len(texts)
         results.append(Result(name, means, wins, losses, p_value, mean_time, values, run))
     known = set(map(trec_id, queries))
@@ -82,6 +82,14 @@ def compare(
         unjudged=[id for id in queries if id not in texts],
         missing=[id for id in qrels if trec_id(id) not in known],
     )
+
+
+def spelled_as_judged(queries: Mapping[str, str], judged: Collection[str]) -> dict[str, str]:
+    """The queries under the ids of their judgments, where one file has 051 and the other 51."""
+    spare = {id.lstrip("0"): id for id in judged if id.isdigit() and id not in queries}
+    return {
+        id if id in judged else spare.pop(id.lstrip("0"), id): text for id, text in queries.items()
+    }
 
 
 def _run(
@@ -108,40 +116,3 @@ def _run(
             runs[name][id] = strictly_ranked(hits)
         progress()
     return dict(runs), seconds
-
-
-def _measuring(
-    labels: Sequence[str], grades: dict[str, dict[str, int]]
-) -> Callable[[Run], dict[str, dict[str, float]]]:
-    try:
-        import ir_measures
-    except ModuleNotFoundError:
-        raise ModuleNotFoundError(
-            'Evaluation needs the "eval" extra. '
-            'In the project\'s folder, run: pip install ".[eval]"'
-        ) from None
-
-    providers: Any = ir_measures.DefaultPipeline
-
-    def parse(label: str) -> Any:
-        try:
-            parsed = ir_measures.parse_measure(label)
-            # trec_eval ends the process on a cutoff of 0.
-            if parsed.params.get("cutoff", 1) > 0 and providers.supports(parsed):
-                return parsed
-        except (NameError, ValueError, KeyError, TypeError, AssertionError):
-            pass
-        raise InputError(f"No measure {label!r}. Some are {', '.join(MEASURES)}, P@5 and Bpref.")
-
-    parsed = {label: parse(label) for label in labels}
-    evaluator = ir_measures.evaluator(set(parsed.values()), grades)
-
-    def measure(run: Run) -> dict[str, dict[str, float]]:
-        found = evaluator.iter_calc({id: hits for id, hits in run.items() if hits})
-        values = {(metric.measure, metric.query_id): metric.value for metric in found}
-        return {
-            label: {id: float(values.get((kind, id), 0)) for id in grades}
-            for label, kind in parsed.items()
-        }
-
-    return measure

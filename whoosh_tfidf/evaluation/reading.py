@@ -103,7 +103,7 @@ def _named(content: str, names: dict[str, tuple[str, ...]]) -> Iterator[Cells] |
     if re.search(r'^\s*[\[{]\s*["{]', text.start, re.MULTILINE):
         is_one_line = text.start.partition("\n")[0].rstrip().endswith("}")
         rows = read_json_lines(text) if is_one_line else read_json(text, columns)
-    elif has_header(text.start.split("\n"), columns):
+    elif has_header(text.start, columns):
         rows = read_table(text, columns, "\t")
     else:
         return None
@@ -140,7 +140,8 @@ def _plain(content: str, shapes: dict[str, str], most_cells: int = 0) -> Iterato
         cut = delimiter.strip() or None
         yield from ((n, [c.strip() for c in line.split(cut, most_cells - 1)]) for n, line in lines)
         return
-    for row in split_rows(((number, f"{line}\n") for number, line in lines), delimiter):
+    width = 1 + lines[0][1].count(delimiter) if lines else 0
+    for row in split_rows(((number, f"{line}\n") for number, line in lines), delimiter, width):
         if isinstance(row, Unreadable):
             raise row
         number, cells = row

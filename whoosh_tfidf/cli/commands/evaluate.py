@@ -16,7 +16,8 @@ from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.collection.rankings import resolve
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.evaluation import Comparison, Result, compare, read_qrels, read_queries, write_run
-from whoosh_tfidf.evaluation.comparison import MEASURES, Ranker
+from whoosh_tfidf.evaluation.comparison import Ranker, spelled_as_judged
+from whoosh_tfidf.evaluation.measures import MEASURES
 from whoosh_tfidf.evaluation.runs import trec_id
 from whoosh_tfidf.sources import ReadOptions
 
@@ -68,10 +69,11 @@ def run(arguments: Arguments) -> None:
         options = ReadOptions(getattr(index, "language", "en"), arguments.encoding)
         queries = read_queries(arguments.queries, options)
         qrels = read_qrels(arguments.qrels, options)
+        judged = spelled_as_judged(queries, qrels).keys() & qrels
         absent = _absent(index, qrels)
         if arguments.runs:
             arguments.runs.mkdir(parents=True, exist_ok=True)
-        with terminal.progress("Searching", len(queries.keys() & qrels), " queries") as advance:
+        with terminal.progress("Searching", len(judged), " queries") as advance:
             measures = arguments.measure or MEASURES
             comparison = compare(rankers, queries, qrels, measures, lambda: advance(1))
     if arguments.runs:
