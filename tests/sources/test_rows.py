@@ -1,9 +1,10 @@
 import csv
 import gzip
 import io
+import re
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.sources.files import documents, write
@@ -11,6 +12,7 @@ from whoosh_tfidf.sources import BadRecord, ReadOptions, SourceError, read
 
 CLEAN = 'id,title,text\n1,Häuser,"Schön, groß"\n2,See,"a\nb"\n'
 SEMICOLONS = 'id;title;text\n1;Häuser;Schön, groß\n2;See;"a\nb"\n'
+TWO_ROWS = r"[^\t\n]*(\n+[^\t\n]+\t[^\t\n]*)+"
 ROWS = [
     {"id": "1", "title": "Häuser", "text": "Schön, groß"},
     {"id": "2", "title": "See", "text": "a\nb"},
@@ -44,6 +46,8 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(content):
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
 def test_what_the_csv_module_writes_is_read_back(texts, delimiter, quoting):
+    # Such a cell gives the very bytes of two rows with a stray quote each.
+    assume(delimiter != "\t" or not any(re.fullmatch(TWO_ROWS, text) for text in texts))
     table = io.StringIO()
     writer = csv.writer(table, delimiter=delimiter, quoting=quoting)
     writer.writerows([("id", "text"), *enumerate(texts)])
@@ -74,6 +78,8 @@ POLISH = "Łódź leży w środkowej Polsce. Można tam zwiedzić pałace i dawn
     ("text", "encoding"),
     [
         (POLISH, "cp1250"),
+        (POLISH, "iso8859-2"),
+        ("図書館は毎日開いています。", "iso2022-jp"),
         ("Библиотека открыта каждый день с утра до вечера.", "cp1251"),
         ("Библиотека открыта каждый день с утра до вечера.", "koi8-r"),
         ("Öğrenciler şehrin en büyük kütüphanesinde çalışıyor ve kitap okuyor.", "cp1254"),
@@ -97,6 +103,36 @@ def test_a_code_page_in_doubt_is_not_guessed():
 def test_quotes_in_tab_separated_text_need_no_escapes():
     rows = documents("a.tsv", 'id\ttext\n1\t"Hi" he said\n2\t"open\n3\tend\n')
     assert [row["text"] for row in rows] == ['"Hi" he said', '"open', "end"]
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.csv"])
+def test_stray_quotes_join_no_tab_separated_rows_or_cells(name):
+    rows = documents(name, 'id\ttext\n1\t"Hello\n2\tplain\n\n3\ta screen of 12"\n4\tend\n')
+    assert [row["text"] for row in rows] == ['"Hello', "plain", 'a screen of 12"', "end"]
+    [row] = documents(name, 'id\ttext\tsize\n1\t"Hello\t12"\n')
+    assert (row["text"], row["size"]) == ('"Hello', '12"')
+
+
+def test_a_spreadsheets_tab_separated_cells_may_hold_line_breaks():
+    [row] = documents("a.tsv", 'id\t"Two\nlines"\ttext\n1\t"a\nb"\t"c\n\td"\n')
+    assert row == {"id": "1", "text": "c\n\td", "Two\nlines": "a\nb"}
+
+
+@pytest.mark.parametrize("delimiter", ";\t|")
+@pytest.mark.parametrize("label", ["Name, Vorname", "Street, town, country"])
+def test_a_label_may_hold_another_delimiter(delimiter, label):
+    [row] = documents("a.csv", f"text{delimiter}{label}\na, b{delimiter}c, d\n")
+    assert (row["text"], row[label]) == ("a, b", "c, d")
+
+
+def test_a_row_of_column_names_does_not_replace_the_header():
+    rows = documents("a.csv", "sku,text\n1,a\nname,description\n")
+    assert [row["text"] for row in rows] == ["a", "description"]
+
+
+@pytest.mark.parametrize("text", ["£5", "España", "naïve"])
+def test_the_languages_code_page_wins_where_the_bytes_say_little(text):
+    assert documents("a.csv", f"text\n{text}".encode("cp1252"))[0]["text"] == text
 
 
 def test_options_name_columns_and_no_other_column_is_lost():

@@ -11,6 +11,7 @@ from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.errors import Unreadable
 
 CHUNK_BYTES = 1 << 20
+_SIP_BYTES = 8192
 
 
 def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
@@ -48,9 +49,16 @@ class Joined(io.RawIOBase):
         return size
 
 
+class _Sipped(io.BufferedReader):
+    """gzip reads far ahead, by more in each Python, which would hide how little it has used."""
+
+    def read(self, size: int | None = _SIP_BYTES) -> bytes:
+        return super().read(min(size or 0, _SIP_BYTES))
+
+
 def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:
     packed = Joined(chunks)
-    unpacked = gzip.GzipFile(fileobj=io.BufferedReader(packed))
+    unpacked = gzip.GzipFile(fileobj=_Sipped(packed, _SIP_BYTES))
     try:
         while chunk := unpacked.read(CHUNK_BYTES):
             if unpacked.tell() > max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * packed.position):

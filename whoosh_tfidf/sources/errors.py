@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from whoosh_tfidf.errors import InputError
+
 
 class Place(NamedTuple):
     """A file and a line in it, counted from 1. Line 0 stands for the whole file."""
@@ -13,7 +15,7 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}" if self.line else self.file
 
 
-class SourceError(ValueError):
+class SourceError(InputError):
     """A mistake that the user can put right."""
 
 

@@ -1,10 +1,9 @@
 """CSV and TSV, as spreadsheets save them, to rows of named cells."""
 
 import csv
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.decoding import Text
@@ -17,29 +16,31 @@ Row = tuple[int, Any] | Unreadable
 _DELIMITERS = ",;\t|"
 _UNLABELLED = "unnamed_"
 _HEADER_WITHIN_LINES = 50
-_HEADER_CHARACTERS = 20_000
 
 
-def read_table(text: Text, columns: Columns, delimiter: str) -> Iterator[Row]:
-    """`delimiter` is the one that the file's name promises; the header has the last word."""
+class _Header(NamedTuple):
+    """A row that may be the header, if the table has this delimiter."""
+
+    line: int
+    labels: list[str]
+    delimiter: str
+    known: int
+
+
+def read_table(text: Text, columns: Columns, promised: str) -> Iterator[Row]:
+    """`promised` is the delimiter that goes with the file's name; the header has the last word."""
     lines = enumerate(text.lines(), 1)
     filled = dropwhile(lambda numbered: not numbered[1].strip(f'{_DELIMITERS}" \n'), lines)
     top = list(islice(filled, _HEADER_WITHIN_LINES))
     if not top:
         raise empty_export()
-    naming = [row for row in top if _known_names(row[1], columns)]
-    likeliest = naming[0] if naming else top[0]
-    # A title such as "Summary" would pass for the header of a single column.
-    if len(naming) > 1 and _is_title(likeliest[1], naming[1][1], columns):
-        top.remove(likeliest)
-        likeliest = naming[1]
-    delimiter = _delimiter_of(likeliest[1], delimiter)
-    rows = split_rows(chain(top, lines), delimiter)
-    number, labels = _find_header(rows, columns)
+    number, labels, delimiter, _ = _find_header(top, columns, promised)
+    columns.require(labels, number)
     text.check("".join(labels), number)
     header = _distinct(labels)
     needed = 1 + max(map(header.index, columns.match(tuple(header))["text"]))
-    for row in rows:
+    table = chain(top[number - top[0][0] :], lines)
+    for row in islice(split_rows(table, delimiter, len(labels)), 1, None):
         if isinstance(row, Unreadable):
             yield row
             continue
@@ -54,34 +55,46 @@ def read_table(text: Text, columns: Columns, delimiter: str) -> Iterator[Row]:
             yield fault
 
 
-def has_header(lines: list[str], columns: Columns) -> bool:
-    """Whether a line near the top names the text's column and another."""
-    return any(_known_names(line, columns) > 1 for line in lines[:_HEADER_WITHIN_LINES])
+def has_header(start: str, columns: Columns) -> bool:
+    """Whether a row near the top names the text's column and another."""
+    top = list(enumerate(start.splitlines(keepends=True)[:_HEADER_WITHIN_LINES], 1))
+    return _find_header(top, columns, "\t").known > 1
 
 
-def _known_names(line: str, columns: Columns) -> int:
-    """How many columns the line names, if the text's is among them, whatever its delimiter."""
-    cells = {cell.strip(' "\n') for cell in re.split(f"[{_DELIMITERS}]", line[:_HEADER_CHARACTERS])}
-    known = [cell for cell in cells if cell in columns]
-    return len(known) if any(map(columns.is_text, known)) else 0
+def _find_header(top: list[tuple[int, str]], columns: Columns, promised: str) -> _Header:
+    """The first row that names the text's column, by whichever delimiter makes it do so.
+
+    A dialect sniffer would be outvoted by the commas in cells of prose.
+    """
+    found: list[_Header] = []
+    firsts = []
+    for delimiter in dict.fromkeys(promised + _DELIMITERS):
+        widest = 0
+        for row in split_rows(top, delimiter):
+            if isinstance(row, Unreadable):
+                continue
+            line, labels = row[0], [cell.strip() for cell in row[1]]
+            known = sum(label in columns for label in labels)
+            if not widest:
+                firsts.append(_Header(line, labels, delimiter, 0))
+            # Only a title may stand above the header, and a title is narrower.
+            if any(map(columns.is_text, labels)) and (
+                _width(labels) > widest or _width(labels) == known
+            ):
+                found.append(_Header(line, labels, delimiter, known))
+            widest = max(widest, _width(labels))
+    if not found:
+        nothing = _Header(1, [], promised, 0)
+        return min(firsts, key=lambda row: (row.line, -_width(row.labels)), default=nothing)
+    found.sort(key=lambda header: (header.line, -header.known, -_width(header.labels)))
+    # A title such as "Summary" would pass for the header of a single column.
+    if _width(found[0].labels) == 1:
+        return next((header for header in found if header.known > 1), found[0])
+    return found[0]
 
 
-def _is_title(line: str, later: str, columns: Columns) -> bool:
-    is_one_quoted_cell = later.startswith('"') and later.count('"') == 2 and later[-2] == '"'
-    is_one_name = columns.is_text(line.strip(f'{_DELIMITERS}" \n'))
-    return is_one_name and _known_names(later, columns) > 1 and not is_one_quoted_cell
-
-
-def _delimiter_of(header: str, promised: str) -> str:
-    from clevercsv import Detector
-
-    # Only the header is shown: the commas in cells of prose would outvote the real delimiter.
-    dialect = Detector().detect(header[:_HEADER_CHARACTERS], delimiters=list(_DELIMITERS))
-    return (dialect and dialect.delimiter) or promised
-
-
-def split_rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[Row]:
-    """The cells of each row that is not empty."""
+def split_rows(lines: Iterable[tuple[int, str]], delimiter: str, width: int = 0) -> Iterator[Row]:
+    """The cells of each row that is not empty. `width` is the number of columns, if known."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
     taken: list[tuple[int, str]] = []
 
@@ -98,39 +111,33 @@ def split_rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[Row
     while True:
         taken.clear()
         try:
-            rows = [(next(reader), taken[0][0])]
+            cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            if delimiter != "\t":
-                yield Unreadable(
-                    f"a quote in the row that runs to line {taken[-1][0]} is not closed, or has "
-                    'text after it. Within a quoted cell, write a quote as "".',
-                    taken[0][0],
-                    repr([line for _, line in taken]),
-                )
-                continue
-            # Spreadsheets quote tab-separated cells; to other programs a quote is just text.
-            rows = [(line.rstrip("\n").split("\t"), number) for number, line in taken]
-        yield from ((number, cells) for cells, number in rows if any(map(str.strip, cells)))
+            cells = None
+        rows = [(taken[0][0], cells or [])]
+        # Spreadsheets quote tab-separated cells; to other programs a quote is just text.
+        if delimiter == "\t" and (cells is None or _joins_whole_rows(taken, cells, width)):
+            rows = [(number, line.rstrip("\n").split("\t")) for number, line in taken]
+        elif cells is None:
+            yield Unreadable(
+                f"a quote in the row that runs to line {taken[-1][0]} is not closed, or has "
+                'text after it. Within a quoted cell, write a quote as "".',
+                taken[0][0],
+                repr([line for _, line in taken]),
+            )
+        yield from (row for row in rows if any(map(str.strip, row[1])))
 
 
-def _find_header(rows: Iterator[Row], columns: Columns) -> tuple[int, list[str]]:
-    """Take rows up to the header, and give its line and cells. A title above it is narrower."""
-    above: list[tuple[int, list[str]]] = []
-    for row in islice(rows, _HEADER_WITHIN_LINES):
-        if isinstance(row, Unreadable):
-            raise Unreadable(str(row), row.line)
-        line, cells = row[0], [cell.strip() for cell in row[1]]
-        wider = all(_width(cells) > _width(title) for _, title in above)
-        above.append((line, cells))
-        all_known = all(cell in columns for cell in cells if cell)
-        if (wider or all_known) and any(map(columns.is_text, cells)):
-            break
-    else:
-        line, cells = max(above, key=lambda row: _width(row[1]), default=(1, []))
-    columns.require(cells, line)
-    return line, cells
+def _joins_whole_rows(lines: list[tuple[int, str]], cells: list[str], width: int) -> bool:
+    """Whether quotes have joined lines or cells that fill the table's columns as they stand."""
+    if width < 2 or (len(lines) == 1 and len(cells) == width):
+        return False
+    filled = [line for _, line in lines if line != "\n"]
+    # A cell's further lines may well be indented with a tab.
+    is_indented = any(line.startswith("\t") for line in filled[1:])
+    return not is_indented and all(line.count("\t") == width - 1 for line in filled)
 
 
 def _distinct(labels: list[str]) -> list[str]:
