@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from starlette.testclient import TestClient
 
 from tests.server.sites import SECRET
-from whoosh_tfidf import create_app
+from whoosh_tfidf import Collection, create_app
 
 PATHS = ["/api/search", "/api/complete", "/api/similar", "/api/explain", "/healthz", "/"]
 
@@ -35,8 +35,18 @@ def test_an_empty_query_finds_nothing(client):
         "hits": [],
         "total": 0,
         "facets": {},
+        "facets_left_out": 0,
         "suggestion": None,
     }
+
+
+def test_an_answer_has_the_largest_categories_and_the_chosen_one(tmp_path):
+    names = [f"c{n:03}" for n in (*range(300), *range(100, 300))]
+    with Collection.create(tmp_path / "index") as collection:
+        collection.add({"id": str(n), "text": "soup", "category": c} for n, c in enumerate(names))
+        found = TestClient(create_app(collection)).get("/api/search?q=soup&category=c050").json()
+    assert found["facets"] == dict.fromkeys(names[300:], 2) | {"c050": 1}
+    assert found["facets_left_out"] == 99
 
 
 def test_words_are_corrected_and_completed(client):

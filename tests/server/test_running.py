@@ -19,7 +19,7 @@ from starlette.testclient import TestClient
 from tests.server.sites import serving
 from whoosh_tfidf import Collection, create_app
 from whoosh_tfidf.index.statistics import IndexStatistics
-from whoosh_tfidf.server import run
+from whoosh_tfidf.server import run, workload
 
 
 def client_for(address):
@@ -78,6 +78,35 @@ def test_a_slow_query_holds_up_no_other(collection, monkeypatch):
         assert not slow.done()
         may_finish.set()
         assert slow.result().status_code == 200
+
+
+@pytest.mark.parametrize(("waiting", "patience"), [(0, 60), (60, 0)], ids=["full", "too long"])
+def test_searches_past_the_bound_are_shed_and_health_is_not(
+    collection, monkeypatch, waiting, patience
+):
+    started, may_finish, search = threading.Semaphore(0), threading.Event(), Collection.search
+
+    def stalling(self, text, *args, **options):
+        started.release()
+        assert may_finish.wait(20)
+        return search(self, text, *args, **options)
+
+    monkeypatch.setattr(workload, "WAITING", waiting)
+    with TestClient(create_app(collection)) as client, ThreadPoolExecutor() as pool:
+        monkeypatch.setattr(Collection, "search", stalling)
+        slow = [pool.submit(client.get, "/api/search?q=soup") for _ in range(workload.RUNNING)]
+        assert all(started.acquire(timeout=20) for _ in slow)
+        with monkeypatch.context() as impatient:
+            impatient.setattr(workload, "PATIENCE", patience)
+            for address in ("/api/search?q=soup", "/api/similar?q=soup", "/?q=soup"):
+                shed = client.get(address)
+                assert (shed.status_code, shed.headers["Retry-After"]) == (503, str(patience))
+                assert "busy" in shed.text
+        assert client.get("/healthz").status_code == 200
+        may_finish.set()
+        assert {answer.result().status_code for answer in slow} == {200}
+        assert not started.acquire(blocking=False)  # No shed search ran after all.
+        assert client.get("/api/search?q=soup").status_code == 200
 
 
 def test_every_page_is_of_one_commit_while_commits_land(own_collection):

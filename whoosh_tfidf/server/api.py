@@ -4,17 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from whoosh_tfidf.server.parameters import BadParameter, Parameters
-from whoosh_tfidf.server.site import Site
+from whoosh_tfidf.server.site import Site, largest_facets
 
 Endpoint = Callable[[Site, Parameters], dict[str, Any]]
 
 
 def search(site: Site, given: Parameters) -> dict[str, Any]:
     page = site.search(given.query(), given.limit(), given.offset(), given.category())
+    facets = largest_facets(page, given.category())
     return {
         "hits": [site.public(hit) for hit in page],
         "total": page.total,
-        "facets": page.facets,
+        "facets": facets,
+        "facets_left_out": len(page.facets) - len(facets),
         "suggestion": page.suggestion,
     }
 
@@ -39,10 +41,9 @@ def health(site: Site, given: Parameters) -> dict[str, Any]:
     return {"status": "ok", "documents": len(site.collection)}
 
 
-ENDPOINTS: dict[str, Endpoint] = {
+SEARCHES: dict[str, Endpoint] = {
     "/api/search": search,
     "/api/complete": complete,
     "/api/similar": similar,
     "/api/explain": explain,
-    "/healthz": health,
 }

@@ -4,10 +4,11 @@ import json
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -18,17 +19,21 @@ from starlette.routing import Route
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.collection.rankings import RankingChoice
 from whoosh_tfidf.errors import InputError, LimitError, UnknownDocumentError
-from whoosh_tfidf.server import page
-from whoosh_tfidf.server.api import ENDPOINTS, Endpoint
+from whoosh_tfidf.server.api import SEARCHES, Endpoint, health
 from whoosh_tfidf.server.hosts import HostGuard
 from whoosh_tfidf.server.links import checked_base
+from whoosh_tfidf.server.page import POLICY, SearchPage
 from whoosh_tfidf.server.parameters import BadParameter, Parameters
 from whoosh_tfidf.server.site import Site
+from whoosh_tfidf.server.workload import Busy, Workload
 
 log = logging.getLogger("whoosh_tfidf")
 
+Responder = Callable[[Request], Awaitable[Response]]
+Runner = Callable[[Callable[[], Response]], Awaitable[Response]]
+
 _HEADERS = {
-    "Content-Security-Policy": page.POLICY,
+    "Content-Security-Policy": POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",
@@ -53,13 +58,19 @@ def create_app(
     """
     middleware = [Middleware(HostGuard, names_in(allowed_hosts))]
     if origins := [_checked_origin(origin) for origin in names_in(cors_origins)]:
-        middleware.append(Middleware(CORSMiddleware, allow_origins=origins))
+        middleware.append(
+            Middleware(CORSMiddleware, allow_origins=origins, expose_headers=["Retry-After"])
+        )
     collection = index if isinstance(index, Collection) else Collection.open(index)
     site = Site(collection, names_in(fields), checked_base(base_url), ranking, title)
     site.search("warm up", 1, 0, None)  # Checks the ranking, and loads what every search needs.
-    routes = [Route(path, _json_route(site, endpoint)) for path, endpoint in ENDPOINTS.items()]
+    in_turn = Workload().run
     return Starlette(
-        routes=[*routes, Route("/", _page_route(site))],
+        routes=[
+            Route("/", _page_route(SearchPage(site), in_turn)),
+            *(Route(path, _json_route(site, search, in_turn)) for path, search in SEARCHES.items()),
+            Route("/healthz", _json_route(site, health, run_in_threadpool)),  # It takes no turn.
+        ],
         middleware=middleware,
         exception_handlers={HTTPException: _no_route},
     )
@@ -70,34 +81,34 @@ def names_in(names: Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-# The routes are plain functions, which Starlette runs in threads: a slow one holds up no other.
-
-
-def _json_route(site: Site, endpoint: Endpoint) -> Callable[[Request], Response]:
-    def respond(request: Request) -> Response:
+def _json_route(site: Site, endpoint: Endpoint, run: Runner) -> Responder:
+    async def respond(request: Request) -> Response:
+        given = Parameters(request.scope["query_string"])
         try:
-            return _json(endpoint(site, Parameters(request.scope["query_string"])))
+            return await run(lambda: _json(endpoint(site, given)))
         except Exception as error:
             return _json_error(_public(error))
 
     return respond
 
 
-def _page_route(site: Site) -> Callable[[Request], Response]:
-    def respond(request: Request) -> Response:
+def _page_route(page: SearchPage, run: Runner) -> Responder:
+    async def respond(request: Request) -> Response:
+        given = Parameters(request.scope["query_string"])
         try:
-            markup, status = page.search_page(site, Parameters(request.scope["query_string"])), 200
+            return await run(lambda: _html(page.answer(given)))
         except Exception as error:
             public = _public(error)
-            markup, status = page.error_page(site, public.detail), public.status_code
-        return Response(markup.encode(errors="replace"), status, _HEADERS, "text/html")
+            response = _html(page.error(public.detail), public.status_code)
+            response.headers.update(public.headers or {})
+            return response
 
     return respond
 
 
 def _public(error: Exception) -> HTTPException:
     """What a visitor may be told. The text of any other error could hold a path."""
-    if isinstance(error, BadParameter):
+    if isinstance(error, BadParameter | Busy):
         return error
     if isinstance(error, UnknownDocumentError):
         return BadParameter("id", "names no document", 404)
@@ -121,6 +132,10 @@ def _json_error(error: HTTPException) -> Response:
 def _json(content: object, status: int = 200) -> Response:
     body = json.dumps(content, allow_nan=False, separators=(",", ":"))
     return Response(body, status, _HEADERS, "application/json")
+
+
+def _html(markup: str, status: int = 200) -> Response:
+    return Response(markup.encode(errors="replace"), status, _HEADERS, "text/html")
 
 
 def _checked_origin(origin: str) -> str:

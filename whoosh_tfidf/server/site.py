@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from whoosh_tfidf.backends.folder.schema import TEXT
@@ -14,7 +15,16 @@ from whoosh_tfidf.errors import UnknownDocumentError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.server.links import link_to
 
+MAX_FACETS = 200
 _LAST_WORD = re.compile(r"\b\w+\Z")
+
+
+def largest_facets(page: Page, chosen: str | None) -> dict[str, int]:
+    """The chosen category is among them, however small."""
+    facets = dict(islice(page.facets.items(), MAX_FACETS))
+    if chosen in page.facets:
+        facets[chosen] = page.facets[chosen]
+    return facets
 
 
 @dataclass(frozen=True)
