@@ -1,28 +1,30 @@
-"""Requests a second at /api/search, against the same endpoint on stock Whoosh; then a long run
-while another process commits.
+"""Requests a second at /api/search, against the same endpoint on stock Whoosh; then an overload;
+then a long run while another process commits.
 
-Each server is one uvicorn worker on 127.0.0.1, and both read the same index.
+Each server is one worker on 127.0.0.1, and both read the same index.
 """
 
 import json
 import multiprocessing
+import os
 import re
 import shutil
 import socket
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from http.client import HTTPConnection
-from itertools import count, cycle, islice
+from itertools import count, cycle, islice, permutations
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
-import uvicorn
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
@@ -31,8 +33,9 @@ from whoosh import highlight, index, qparser, sorting
 from benchmarks.engines import built_once
 from benchmarks.harness import arguments, print_table, read_records
 from whoosh_tfidf import Collection, create_app
+from whoosh_tfidf.server.running import serve
 
-CONNECTIONS = 4
+CONNECTIONS, BURST, SILENT = 4, 48, 1030
 MARKER, MARKED = "zzmarker", 5
 PROCESSES = multiprocessing.get_context("spawn")
 
@@ -81,10 +84,6 @@ def stock_app_without_suggestions(path: Path) -> Starlette:
     return stock_app(path, suggest=False)
 
 
-def serve(make_app: Callable[[Path], Starlette], path: Path, port: int) -> None:
-    uvicorn.run(make_app(path), host="127.0.0.1", port=port, log_level="warning")
-
-
 @contextmanager
 def process(target: Callable[..., None], *args: Any) -> Iterator[Any]:
     child = PROCESSES.Process(target=target, args=args)
@@ -92,21 +91,37 @@ def process(target: Callable[..., None], *args: Any) -> Iterator[Any]:
     try:
         yield child
     finally:
-        child.kill()
+        child.terminate()
         child.join()
 
 
 @contextmanager
 def server(make_app: Callable[[Path], Starlette], path: Path) -> Iterator[tuple[int, int]]:
-    """Its port and process id."""
+    """Its port and its worker's process id."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with process(serve, make_app, path, port) as child:
-        while child.is_alive():
-            with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
-                break
+    with process(serve, partial(with_pid, make_app, path), "127.0.0.1", port, 1) as child:
+        pid = None
+        while child.is_alive() and not pid:
             time.sleep(0.1)
-        yield port, child.pid
+            with suppress(ConnectionError):
+                pid = int(get(port, "/pid")[1])
+        yield port, pid
+
+
+def with_pid(make_app: Callable[[Path], Starlette], path: Path) -> Starlette:
+    app = make_app(path)
+    app.add_route("/pid", lambda request: JSONResponse(os.getpid()))
+    return app
+
+
+def get(port: int, address: str) -> tuple[int, bytes, float]:
+    """The status, the body and the seconds taken, on a new connection."""
+    start = time.perf_counter()
+    with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+        connection.request("GET", address)
+        response = connection.getresponse()
+        return response.status, response.read(), time.perf_counter() - start
 
 
 def load(port: int, queries: Sequence[str], seconds: float) -> list[tuple[str, float, Any]]:
@@ -200,6 +215,28 @@ def endure(original: Path, queries: list[str], rounds: int, seconds: float) -> N
     print_table([f"Round of {seconds:g} s", *counts, "Private MB", "Open files", "Mappings"], rows)
 
 
+def overload(path: Path) -> None:
+    """A burst of the costliest allowed queries, and then connections that say nothing."""
+    with server(create_app, path) as (port, pid), ThreadPoolExecutor(BURST) as pool:
+        addresses = [f"/api/search?q={a}*+{b}*" for a, b in permutations("stacoiwb", 2)]
+        get(port, "/api/search?q=zy*")
+        megabytes, waits = [footprint(pid)[0]], []
+        burst = [pool.submit(get, port, address) for address in addresses[:BURST]]
+        while not all(answer.done() for answer in burst):
+            waits.append(get(port, "/healthz")[2])
+            megabytes.append(footprint(pid)[0])
+            time.sleep(0.02)
+        statuses = dict(Counter(answer.result()[0] for answer in burst))
+        row = [statuses, megabytes[0], max(megabytes), f"{max(waits):.2f}"]
+        print_table([f"{BURST} at once", "MB before", "MB at most", "Slowest /healthz, s"], [row])
+        with ExitStack() as connections:
+            for _ in range(SILENT):
+                connections.enter_context(socket.create_connection(("127.0.0.1", port)))
+            time.sleep(1)
+            row = [SILENT, footprint(pid)[1], f"{get(port, '/healthz')[2] + 1:.1f}"]
+        print_table(["Silent connections", "Open files", "Answers again after, s"], [row])
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--documents", type=int, default=100_000)
@@ -219,6 +256,7 @@ def main() -> None:
     }
     for name, texts in queries.items():
         compare(path, name, texts, args.seconds)
+    overload(path)
     endure(path, queries["web-queries"], args.rounds, args.seconds)
 
 

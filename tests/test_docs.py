@@ -53,7 +53,7 @@ def test_a_pages_python_examples_run_in_order(page, tmp_path):
 def test_a_pages_commands_run_in_order(page, tmp_path, monkeypatch):
     """Installing has tests of its own, and a server is only set up."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("uvicorn.run", lambda *args, **kwargs: None)
+    monkeypatch.setattr("whoosh_tfidf.server.running.serve", lambda *args, **kwargs: None)
     for name, text in USERS_FILES.items():
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text(text, "utf-8")

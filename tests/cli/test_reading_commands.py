@@ -1,5 +1,5 @@
 import math
-import sys
+import socket
 from pathlib import Path
 
 import pytest
@@ -132,8 +132,12 @@ def test_serve_passes_its_options_on_and_listens_on_loopback(cli, site, monkeypa
     assert (path, options["host"], options["port"]) == (site, "127.0.0.1", 9000)
     assert (options["fields"], options["cors_origins"]) == (["author"], [])
     assert options["base_url"] == "/docs/"
-    monkeypatch.setattr(server, "run", lambda *_, **__: sys.exit(3))
-    assert "another --port" in cli.error("serve", site)
+
+
+def test_serve_names_a_port_that_is_taken(cli, site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"Cannot serve on 127.0.0.1:{port}" in cli.error("serve", site, "--port", port)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,14 @@
 """The app behind a real socket."""
 
 import gc
+import select
 import socket
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
@@ -17,7 +18,7 @@ from starlette.routing import Mount
 from starlette.testclient import TestClient
 
 from tests.server.sites import serving
-from whoosh_tfidf import Collection, create_app
+from whoosh_tfidf import Bm25, Collection, create_app
 from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.server import run, workload
 
@@ -146,31 +147,60 @@ def test_old_commits_leave_no_files_mappings_or_arrays_behind(own_collection):
     assert all(late <= early for early, late in zip(before, after, strict=True)), (before, after)
 
 
-def test_run_serves_with_workers(collection):
+@contextmanager
+def running(collection, folder, options="", **limits):
+    """The port of `run` in a process of its own, with some of its limits lowered."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    script = (
-        "import sys; from whoosh_tfidf.server import run;"
-        f"run(sys.argv[1], port={port}, workers=2, fields=['author'])"
+    (folder / "serve.py").write_text(
+        "import sys, whoosh_tfidf.server.running as running\n"
+        "from whoosh_tfidf import Bm25\n"
+        f"vars(running).update({limits})\n"
+        f"if __name__ == '__main__': running.run(sys.argv[1], 'localhost', {port}, {options})"
     )
-    server = subprocess.Popen([sys.executable, "-c", script, str(collection.path)])
-    try:
-        client, response = client_for(f"http://127.0.0.1:{port}"), None
-        for _ in range(600):
-            with suppress(httpx2.ConnectError):
-                response = client.get("/api/search?q=sort")
-            if response or server.poll() is not None:
-                break
-            time.sleep(0.05)
-        assert response.json()["hits"][0]["fields"] == {"author": "editors"}
+    with subprocess.Popen([sys.executable, folder / "serve.py", collection.path]) as server:
+        try:
+            for _ in range(600):
+                with suppress(httpx2.TransportError), client_for(f"http://127.0.0.1:{port}") as up:
+                    up.get("/healthz")
+                    break
+                assert server.poll() is None
+                time.sleep(0.05)
+            yield port
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+def test_run_serves_with_workers(collection, tmp_path):
+    with (
+        running(collection, tmp_path, "workers=2, fields=['author'], ranking=Bm25()") as port,
+        client_for(f"http://127.0.0.1:{port}") as client,
+    ):
+        (hit,) = client.get("/api/search?q=sort").json()["hits"]
+        assert hit["fields"] == {"author": "editors"}
+        assert hit["score"] == collection.search("sort", ranking=Bm25())[0].score
         assert client.get("/", headers={"Host": f"example.org:{port}"}).status_code == 421
         with socket.create_connection(("127.0.0.1", port)) as raw:  # Clients mend a bare %.
             raw.sendall(b"GET /api/search?q=100%zz HTTP/1.0\r\n\r\n")
             answer = raw.makefile("rb").read()
         assert b" 400 " in answer and b'"parameter":"q"' in answer
-    finally:
-        server.terminate()
-        server.wait()
+        with pytest.raises(OSError, match="Cannot serve"):
+            run(collection.path, port=port)
+
+
+def test_silent_connections_are_capped_and_timed_out(collection, tmp_path):
+    with (
+        running(collection, tmp_path, MAX_CONNECTIONS=2, MAX_SILENCE=1) as port,
+        socket.create_connection(("127.0.0.1", port), timeout=20) as silent,
+        socket.create_connection(("127.0.0.1", port), timeout=20) as unfinished,
+        client_for(f"http://127.0.0.1:{port}") as client,
+    ):
+        unfinished.sendall(b"GET / HTTP/1.1\r\n")
+        assert client.get("/healthz").status_code == 200
+        # It got in only once one of the two had been closed.
+        assert select.select([silent, unfinished], [], [], 0)[0]
+        assert silent.recv(1) == unfinished.recv(1) == b""
 
 
 def test_run_refuses_bad_settings_before_it_listens(collection, tmp_path):

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-if not (find_spec("starlette") and find_spec("uvicorn")):
+if not all(map(find_spec, ["starlette", "granian", "jinja2"])):
     raise ModuleNotFoundError(
         'Serving needs the "server" extra. In the project\'s folder, run: pip install ".[server]"'
     )

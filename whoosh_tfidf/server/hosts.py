@@ -39,6 +39,7 @@ class HostGuard:
         host = _HOST.fullmatch(Headers(scope=scope).get("host", address).lower())
         assert host  # Any text matches.
         name = host["name"]
+        port = int(port or 0)  # Granian gives it as text.
         direct = int(host["port"]) == port if host["port"] else port in (80, 443)
         return direct and not (name in self._allowed or is_loopback(name) or _is_address(name))
 

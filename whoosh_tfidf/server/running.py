@@ -1,18 +1,24 @@
-"""Runs the app under uvicorn."""
+"""Runs the app under Granian, which can both cap connections and time out silent ones."""
 
-import json
 import os
-from collections.abc import Iterable
+import socket
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
-import uvicorn
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from starlette.applications import Starlette
 
 from whoosh_tfidf.checks import check_count, check_number
+from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.server.app import create_app, names_in
 from whoosh_tfidf.server.hosts import is_loopback
 
-_SETTINGS = "WHOOSH_TFIDF_SERVE"  # Workers are new processes, and inherit only the environment.
+MAX_CONNECTIONS = 768  # For each worker. Of the usual 1,024 open files, the index gets the rest.
+MAX_SILENCE = 5  # Seconds in which a request's headers must arrive.
+MAX_HEADERS = 65_536  # Bytes.
 
 
 def run(
@@ -30,27 +36,43 @@ def run(
     check_count("workers", workers)
     check_count("port", port, 0)
     check_number("port", port, 0, 65535)
-    settings: dict[str, Any] = options | {
-        "index": os.fspath(index_path),
-        "fields": names_in(fields),
-        "cors_origins": names_in(cors_origins),
-        "allowed_hosts": names_in(allowed_hosts) if is_loopback(host) else ["*"],
-    }
-    app: Any = create_app(**settings)  # A mistake shows here, once, and not in each worker.
-    if workers > 1:
-        os.environ[_SETTINGS] = json.dumps(settings)
-        app = f"{__name__}:{worker_app.__name__}"
-    uvicorn.run(
-        app,
-        host=host,
-        port=port,
-        workers=workers,
-        factory=workers > 1,
-        access_log=False,  # It would record what people search for.
-        server_header=False,
-        ws="none",
+    make_app = partial(
+        create_app,
+        fields=names_in(fields),
+        cors_origins=names_in(cors_origins),
+        allowed_hosts=names_in(allowed_hosts) if is_loopback(host) else ["*"],
+        **options,
     )
+    with Collection.open(index_path) as collection:
+        make_app(index=collection)  # A mistake shows here, once, and not in each worker.
+    serve(partial(make_app, index=os.fspath(index_path)), host, port, workers)
 
 
-def worker_app() -> Starlette:
-    return create_app(**json.loads(os.environ[_SETTINGS]))
+def serve(make_app: Callable[[], Starlette], host: str, port: int, workers: int) -> None:
+    address, port = _free_address(host, port)
+    Granian(
+        "whoosh-tfidf",
+        address,
+        port,
+        interface=Interfaces.ASGINL,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=workers,
+        respawn_failed_workers=True,
+        workers_kill_timeout=2 * MAX_SILENCE,
+        backlog=2048,
+        backpressure=MAX_CONNECTIONS,
+        http1_settings=HTTP1Settings(MAX_SILENCE * 1000, max_buffer_size=MAX_HEADERS),
+        log_access=False,  # It would record what people search for.
+    ).serve(target_loader=make_app, wrap_loader=False)
+
+
+def _free_address(host: str, port: int) -> tuple[str, int]:
+    """Granian takes no host's name, and would share a port with an earlier server."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as probe:
+            return probe.getsockname()[:2]
+    except OSError as error:
+        cause = f"Cannot serve on {host}:{port}: {error.strerror}. Try another port or host."
+        raise OSError(cause) from None

@@ -46,20 +46,15 @@ def run(arguments: Arguments) -> None:
     open_collection(arguments.index, "serve").close()
     from whoosh_tfidf import server
 
-    try:
-        server.run(
-            arguments.index,
-            host=arguments.host,
-            port=arguments.port,
-            workers=arguments.workers,
-            fields=arguments.field,
-            cors_origins=arguments.cors_origin,
-            allowed_hosts=arguments.allowed_host,
-            base_url=arguments.base_url,
-            ranking=arguments.ranking,
-            title=arguments.title,
-        )
-    except SystemExit as stop:  # uvicorn has logged the cause, and has statuses of its own.
-        if stop.code:
-            place = f"{arguments.host}:{arguments.port}"
-            raise OSError(f"Cannot serve on {place}. Try another --port or --host.") from None
+    server.run(
+        arguments.index,
+        host=arguments.host,
+        port=arguments.port,
+        workers=arguments.workers,
+        fields=arguments.field,
+        cors_origins=arguments.cors_origin,
+        allowed_hosts=arguments.allowed_host,
+        base_url=arguments.base_url,
+        ranking=arguments.ranking,
+        title=arguments.title,
+    )
