@@ -42,7 +42,7 @@ class SystemBuild(build_ext):
         self.parallel = os.cpu_count()
         self.build_temp = str(folder)
         if self.inplace:
-            # pip names a new folder each time, and so would compile everything again.
+            # The default is a new folder each time, so that everything would be compiled again.
             self.build_lib = str(folder)
         translated = cythonize(
             self.extensions,
@@ -118,4 +118,6 @@ def build_settings():
 
 
 if __name__ == "__main__":
-    setup(**build_settings())
+    # In a folder that is kept, files that the source no longer has would get into each wheel.
+    with tempfile.TemporaryDirectory() as fresh:
+        setup(options={"build": {"build_base": fresh}}, **build_settings())
