@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.sources.files import write
+from tests.cli.conftest import PAGES
+from tests.sources.files import link, write
 from whoosh_tfidf import Collection
 from whoosh_tfidf.cli.commands import index
 from whoosh_tfidf.writing import writer
@@ -25,6 +26,36 @@ def test_a_second_run_reads_only_what_changed_and_says_so(cli, site):
     assert cli.ids("search", site, "sourdough cheese") == ["docs/food/bread.md"]
     assert cli.json("index", site, "docs")["files_read"] == 0
     assert cli.json("index", site, "--forget", "docs")["documents"] == 0
+
+
+def test_a_run_restores_what_a_program_deleted_even_if_that_was_everything(cli, site):
+    for ids in (["docs/food/bread.md"], list(PAGES)):
+        with Collection.open(site) as collection:
+            collection.delete(ids)
+        report = cli.json("index", site, "docs")
+        assert (report["added"], report["documents"]) == (len(ids), 4)
+
+
+def test_an_emptied_folder_fails_the_run_and_keeps_its_documents(cli, site):
+    for name in PAGES:
+        Path(name).unlink()
+    assert "--forget" in cli.error("index", site, "docs")
+    assert cli.json("info", site)["documents"] == 4
+
+
+def test_every_run_says_what_it_left_out_and_why(cli):
+    write("docs/plan.md", "---\ndraft: true\n---\nThe plan.")
+    link("docs/key.txt", write("key.txt", "key").absolute())
+    for _ in range(2):
+        lines = cli.out("index", "ix", "docs").replace("\\", "/").splitlines()
+        assert lines[1:] == [
+            "Left out 1 linked from outside the source, which needs --follow-links: docs/key.txt.",
+            "Left out 1 marked as a draft: docs/plan.md.",
+        ]
+    report = cli.json("index", "ix", "docs", "--follow-links")
+    assert (report["added"], list(report["left_out"])) == (1, ["draft"])
+    assert cli.json("index", "ix", "docs")["removed"] == 0
+    assert cli.json("index", "ix", "docs", "--no-follow-links")["removed"] == 1
 
 
 def test_the_language_and_a_sources_options_outlast_the_run(cli):

@@ -15,7 +15,7 @@ PAST_A_LIMIT = {
     "deep.json": ("[" * 100_000, "nested"),
     "deep.jsonl": (f'{{"text": "", "a": {"[" * 101}{"]" * 101}}}', "nested"),
     "deep.html": ("<div></i>" * 30_000, "nested"),
-    "slashes.html": ("<div/>" * 30_000, "nested"),
+    "deep.md": ("<div>" * 30_000, "nested"),
 }
 
 
@@ -24,6 +24,10 @@ def test_input_past_a_limit_is_refused(name):
     content, message = PAST_A_LIMIT[name]
     with pytest.raises(BadRecord, match=f": .*{message}"):
         documents(name, content)
+
+
+def test_elements_that_close_themselves_are_not_nested():
+    assert documents("a.html", "<div/>" * 30_000 + "end")[0]["text"] == "end"
 
 
 def test_a_long_page_with_careless_tags_is_not_taken_for_a_deep_one():

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import tempfile
@@ -8,45 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.sources.files import write
-from whoosh_tfidf.sources import BadRecord, DuplicateId, ReadOptions, SourceError, Update, listing
-
-
-class Index:
-    """A dict that follows each run as a real index would."""
-
-    def __init__(self, path="site.index"):
-        self.path, self.manifest, self.documents = path, None, {}
-
-    def run(self, *sources, **keywords):
-        update = Update(sources, self.path, self.manifest, present=self.documents, **keywords)
-        self.documents |= {document["id"]: document for document in update.documents()}
-        outcome = update.outcome()
-        for id in outcome.deleted:
-            del self.documents[id]
-        self.manifest = json.loads(json.dumps(outcome.manifest))
-        return outcome
-
-    @property
-    def texts(self):
-        return {id: document["text"] for id, document in self.documents.items()}
-
-
-@pytest.fixture
-def index():
-    write("docs/a.txt", "a")
-    write("docs/guide/b.txt", "b")
-    return Index()
-
-
-DOCS = {"docs/a.txt": "a", "docs/guide/b.txt": "b"}
-
-
-def link(name, target):
-    try:
-        Path(name).symlink_to(target)
-    except OSError:
-        pytest.skip("links need a privilege on Windows")
+from tests.sources.files import DOCS, Index, link, write
+from whoosh_tfidf.sources import BadRecord, DuplicateId, ReadOptions, SourceError, listing
 
 
 def test_a_folder_gives_ids_categories_and_urls():
@@ -218,7 +180,110 @@ def test_a_row_that_was_always_bad_holds_up_no_deletion(index):
     assert index.run(write("a.csv", "id,text\n1,a\nTotal\n"), skip_bad=True).deleted == ["2"]
 
 
-rows = st.dictionaries(st.sampled_from("1234"), st.tuples(*[st.sampled_from("abc")] * 2))
+def test_a_source_whose_files_have_all_vanished_is_refused_until_it_is_forgotten(index):
+    index.run("docs")
+    Path("docs/guide/b.txt").unlink()
+    with pytest.raises(SourceError, match=r"guide had documents and now has none.*index docs"):
+        index.run("docs/guide")
+    Path("docs/a.txt").unlink()
+    write("docs/.mount", "")
+    write("docs/lost+found/a.txt", "x")
+    with pytest.raises(SourceError, match=r"docs had documents and now has none.*--forget"):
+        index.run("docs", exclude=["lost*"], skip_bad=True)
+    assert index.run(forget=["docs"]).deleted == list(DOCS)
+
+
+def test_a_link_that_had_documents_and_now_dangles_is_refused(index):
+    write("share/c.txt", "c")
+    link("docs/more", "../share")
+    index.run("docs", follow_links=True)
+    shutil.rmtree("share")
+    with pytest.raises(SourceError, match="more had documents and is now a link to nothing"):
+        index.run("docs")
+    Path("docs/more").unlink()
+    assert index.run("docs").deleted == ["docs/more/c.txt"]
+
+
+@pytest.mark.parametrize("in_folder", [False, True])
+@pytest.mark.parametrize(
+    ("name", "full", "empty"),
+    [
+        ("a.csv", "id,text\n1,a", "id,text\n,\n"),
+        ("a.json", '[{"id": 1, "text": "a"}]', "[]"),
+        ("a.jsonl", '{"id": 1, "text": "a"}', "[]"),
+    ],
+)
+def test_an_export_that_has_lost_all_its_rows_deletes_nothing(index, name, full, empty, in_folder):
+    path = write(f"docs/{name}", empty)
+    source = "docs" if in_folder else path
+    index.run(source)
+    write(path, full)
+    index.run(source)
+    write(path, empty)
+    for _ in range(2):
+        with pytest.raises(BadRecord, match="had documents and now has none"):
+            index.run(source)
+        outcome = index.run(source, skip_bad=True)
+        assert (outcome.deleted, outcome.kept, len(outcome.skipped)) == ([], 1, 1)
+
+
+def test_a_file_may_be_emptied_by_moving_its_rows_to_another(index):
+    index.run(write("a.csv", "id,text\n1,a"))
+    index.run(write("a.csv", "id,text"), write("b.csv", "id,text\n1,b"))
+    assert index.texts == {"1": "b"}
+
+
+def test_a_document_that_a_program_deleted_comes_back_from_its_file(index):
+    index.run("docs")
+    del index.documents["docs/a.txt"]
+    outcome = index.run("docs")
+    assert (outcome.added, outcome.updated, outcome.unchanged, outcome.files_read) == (1, 0, 1, 1)
+    assert index.texts == DOCS
+
+
+@pytest.mark.parametrize("pattern", ["private", "docs/private", "./docs/private", "{}/private"])
+def test_a_renamed_folder_is_the_same_source_with_the_same_settings(index, pattern):
+    write("docs/private/c.txt", "c")
+    index.run("docs", exclude=[pattern.format(Path("docs").absolute())])
+    Path("docs").rename("manual")
+    write("manual/a.txt", "edited")
+    index.run("manual")
+    assert index.texts == {"manual/a.txt": "edited", "manual/guide/b.txt": "b"}
+
+
+def test_a_renamed_table_and_a_folder_renamed_within_a_new_source_leave_no_copies(index):
+    index.run(write("a.csv", "sku,text\n1,c"), "docs/guide", options=ReadOptions(id_column="sku"))
+    Path("docs/guide").rename("docs/manual")
+    index.run(Path("a.csv").rename("b.csv"), "docs")
+    assert index.texts == {"1": "c", "docs/a.txt": "a", "docs/manual/b.txt": "b"}
+
+
+def test_neither_a_copy_nor_a_folder_with_other_texts_is_taken_for_a_renamed_one(index):
+    index.run("docs")
+    index.run(shutil.copytree("docs", "copy"))
+    shutil.rmtree("docs")
+    index.run(write("other/a.txt", "z").parent)
+    assert len(index.texts) == 5
+
+
+def test_the_work_of_a_second_run_grows_in_step_with_the_named_folders(monkeypatch):
+    def comparisons(count):
+        index, calls = Index(), []
+        folders = [write(f"{count}/{n}/a.txt", "a").parent for n in range(count)]
+        index.run(*folders)
+        with monkeypatch.context() as patch:
+            for name in ("__eq__", "__hash__", "is_relative_to"):
+                method = getattr(Path, name)
+                patch.setattr(Path, name, lambda *given, f=method: calls.append(1) or f(*given))
+            assert index.run(*folders).unchanged == count
+        return len(calls)
+
+    assert comparisons(100) < 11 * comparisons(10)
+
+
+rows = st.dictionaries(
+    st.sampled_from("1234"), st.tuples(*[st.sampled_from("abc")] * 2), min_size=1
+)
 
 
 @given(st.lists(rows, min_size=2, max_size=4))

@@ -14,17 +14,18 @@ To bring an index in line with its sources:
 
 `manifest` is the last run's `outcome.manifest`, or None. Nothing here writes to the disk, so on
 an error, cancel the batch and keep the old manifest. `Update(...)` itself only lists the files.
-Its keywords are `exclude`, `forget`, `skip_bad` and `present`; `update.files` and
-`documents(progress)` feed a progress bar; `Outcome` has the counts and the skipped records.
+`update.files` and `documents(progress)` feed a progress bar; `Outcome` has the counts, the skipped
+records and what was left out.
 
 To read files with no index in sight: `for document, place in read(["faq.csv"]): ...`.
 
-A user's mistake raises `SourceError`, a ValueError whose message is ready to show once control
+A user's mistake raises `SourceError`, an InputError whose message is ready to show once control
 characters are taken out. Its subclasses are `BadRecord` and `DuplicateId`. Messages name these
-command-line options: --encoding, --format, --id-column, --text-column, --exclude and --forget.
+command-line options: --encoding, --format, --id-column, --text-column, --exclude, --follow-links
+and --forget.
 """
 
-from whoosh_tfidf.sources.errors import BadRecord, DuplicateId, Place, SourceError
+from whoosh_tfidf.sources.errors import BadRecord, Cause, DuplicateId, Place, SourceError
 from whoosh_tfidf.sources.options import FORMATS, ReadOptions
 from whoosh_tfidf.sources.reading import Record, read
 from whoosh_tfidf.sources.update import Outcome, Update
@@ -32,6 +33,7 @@ from whoosh_tfidf.sources.update import Outcome, Update
 __all__ = [
     "FORMATS",
     "BadRecord",
+    "Cause",
     "DuplicateId",
     "Outcome",
     "Place",

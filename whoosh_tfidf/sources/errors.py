@@ -1,5 +1,6 @@
 """What can be wrong with users' files, and where."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from whoosh_tfidf.errors import InputError
@@ -44,6 +45,25 @@ class Unreadable(ValueError):
         super().__init__(reason)
         self.line = line
         self.row = row
+
+
+class Cause(StrEnum):
+    """Why a file or folder is left out."""
+
+    DRAFT = "marked as a draft"
+    NOINDEX = "marked noindex"
+    EXCLUDED = "excluded by a pattern"
+    OUTWARD_LINK = "linked from outside the source, which needs --follow-links"
+    PRIVATE_LINK = "linked to a hidden or excluded name"
+    BROKEN_LINK = "linked to nothing"
+
+
+class Withheld(Exception):
+    """A page says that it is not for the public."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause)
+        self.cause = cause
 
 
 def empty_export() -> Unreadable:

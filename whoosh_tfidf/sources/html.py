@@ -1,15 +1,22 @@
 """A web page to its title and main text."""
 
 import re
-from collections import Counter
+from collections import deque
 from typing import Any
 
 from whoosh_tfidf.sources import limits
-from whoosh_tfidf.sources.errors import Unreadable
+from whoosh_tfidf.sources.publishing import check_robots
+from whoosh_tfidf.sources.tags import elements, xml_as_html
 
+HIDING_ELEMENTS = (
+    "title script style noscript template svg iframe object canvas audio video select button "
+    "dialog rt rp annotation"
+).split()
+# A button that folds a panel out names its subject, and the panel is there to be read.
+_READABLE = "button:is([aria-expanded], [aria-controls])"
 _NEVER_TEXT = (
-    "script, style, noscript, template, svg, iframe, object, canvas, audio, video, select, "
-    "button, dialog, rt, rp, annotation, [hidden]:not([hidden=until-found]), "
+    f":is({', '.join(HIDING_ELEMENTS)}):not({_READABLE}), "
+    "[hidden]:not([hidden=until-found], [role=region], [role=tabpanel]), "
     ".headerlink, .header-anchor, .hash-link, .anchorjs-link, .viewcode-link, .linenos"
 )
 _NAVIGATION = (
@@ -21,48 +28,41 @@ _SURROUNDINGS = (
     "header, footer, aside, [role=complementary], #header, #footer, #sidebar, #nav, #menu, "
     ".footer, .sidebar, .sphinxsidebar, .navbar, .nav, .menu"
 )
-_MAIN = ("[role=main]", "main", "article")
+_HEADINGS = ":is(h1, h2, h3, h4, h5, h6, dt)"
 _BLOCKS = (
     "address, article, aside, blockquote, br, caption, center, dd, details, div, dl, dt, "
     "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, label, "
     "legend, li, main, ol, p, pre, section, summary, table, td, textarea, th, tr, ul"
 )
-_BLOCK_NAMES = set(_BLOCKS.split(", "))
 _PERMALINK_MARKS = {"¶", "#", "§", "🔗"}
 # The paragraph separator keeps blocks apart from the line ends that only wrap the source.
 _BREAK = "\u2029"
-_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)[^<>]*+>", re.IGNORECASE)
-# These have no content, or are closed by the next of their kind.
-_FLAT_TAG = re.compile(
-    "area|base|br|col|colgroup|dd|dt|embed|hr|img|input|li|link|meta|option|p|param|source|tbody"
-    "|td|th|thead|tr|track|wbr"
-)
 
 
 def read_html(markup: str) -> dict[str, Any]:
-    page = _parse(markup)
-    element = page.css_first("head > title")
-    title = _one_line(element)
+    page = _parse(xml_as_html(markup))
+    # Any stray element ends the head early, and so puts the title into the body.
+    title = _one_line(page.css_first("title:not(svg *)"))
     _remove(page.root, f"{_NEVER_TEXT}, {_NAVIGATION}")
-    main = _main_of(page)
-    heading, text = _heading_and_text(main)
+    heading, text = _heading_and_text(_main_of(page))
     # "Heading — Site name" would make every page match the site's name in its title.
     if heading and re.match(rf"{re.escape(heading)}\s+[-–—|·•»:]", title):
         title = heading
-    return page_fields(title or heading, text)
+    return {"title": title or heading, "text": text}
 
 
-def read_fragment(markup: str) -> tuple[str, str]:
-    """The first top heading and the text of markup that has no site around it."""
+def read_fragment(markup: str) -> dict[str, Any]:
+    """For markup that has no site around it. Its first top heading is the title."""
     page = _parse(markup)
     _remove(page.root, _NEVER_TEXT)
-    return _heading_and_text(page.body)
+    heading, text = _heading_and_text(page.body)
+    return {"title": heading, "text": text}
 
 
 def _heading_and_text(root: Any) -> tuple[str, str]:
     if root is None:
         return "", ""
-    for link in root.css(":is(h1, h2, h3, h4, h5, h6, dt) a[href^='#']"):
+    for link in root.css(f"{_HEADINGS} a[href^='#']"):
         if link.text().strip() in _PERMALINK_MARKS:
             link.decompose(recursive=False)
     for block in root.css(_BLOCKS):
@@ -72,46 +72,43 @@ def _heading_and_text(root: Any) -> tuple[str, str]:
     return _one_line(root.css_first("h1")), "\n".join(filter(None, lines))
 
 
-def page_fields(title: str, text: str) -> dict[str, Any]:
-    """A heading that became the title is not text too, or snippets would repeat it."""
-    return {"title": title, "text": text.removeprefix(f"{title}\n")}
-
-
 def _parse(markup: str) -> Any:
     from selectolax.lexbor import LexborHTMLParser
 
-    # Parsing takes time in the square of the depth, so the depth is estimated beforehand.
+    # Parsing takes time in the square of the depth, so too deep a page is refused beforehand.
     if markup.count("<") > 4 * limits.HTML_DEPTH:
-        _check_depth(markup)
-    return LexborHTMLParser(markup)
+        deque(elements(markup), maxlen=0)
+    page = LexborHTMLParser(markup)
+    for meta in page.css("meta[name=robots i]"):
+        check_robots(meta.attributes.get("content") or "")
+    for button in page.css("button"):
+        if _is_a_heading(button):
+            button.unwrap()
+    return page
 
 
-def _check_depth(markup: str) -> None:
-    stack: list[tuple[str, int]] = [("", 0)]
-    open_tags: Counter[str] = Counter()
-    for tag in _TAG.finditer(markup):
-        name = tag[2].lower()
-        if tag[1]:
-            while open_tags[name]:
-                open_tags[closed := stack.pop()[0]] -= 1
-                if closed == name:
-                    break
-        # A closing slash counts in drawings and formulas, but means nothing on a block.
-        elif not tag[0].endswith("/>") or name in _BLOCK_NAMES:
-            stack.append((name, stack[-1][1] + (not _FLAT_TAG.fullmatch(name))))
-            open_tags[name] += 1
-            if stack[-1][1] > limits.HTML_DEPTH:
-                raise Unreadable(
-                    f"elements are nested more than {limits.HTML_DEPTH:,} deep. Close them."
-                )
+def _is_a_heading(button: Any) -> bool:
+    """As in a list of questions that open when clicked, and unlike "Copy link" beside one."""
+    heading = button.parent
+    if heading.tag in ("span", "div"):
+        heading = heading.parent
+    if not re.fullmatch("h[1-6]|dt|summary", heading.tag):
+        return button.css_first(_HEADINGS) is not None
+    return not any(map(str.isalpha, heading.text().replace(button.text(), "", 1)))
 
 
 def _main_of(page: Any) -> Any:
-    for selector in _MAIN:
+    for selector in ("[role=main]", "main"):
         found = page.css(selector)
         if len(found) == 1 and found[0].text().strip():
             return found[0]
     _remove(page.root, f":is({_SURROUNDINGS}):not(main *, article *, section *)")
+    # A lone article may as well be a teaser or a comment beside the page's own text.
+    found = page.css("article:not(aside *)")
+    if len(found) == 1:
+        has_the_title = len(found[0].css("h1")) == len(page.css("h1")) == 1
+        if has_the_title or 2 * len(_one_line(found[0])) > len(_one_line(page.body)):
+            return found[0]
     return page.body
 
 
@@ -124,7 +121,7 @@ def _remove(root: Any, selector: str) -> None:
 
 
 def _holds_page(node: Any) -> bool:
-    return node.css_first("main, [role=main]") is not None
+    return node.css_first("main, [role=main], article h1") is not None
 
 
 def _one_line(node: Any) -> str:

@@ -3,50 +3,28 @@
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from pathlib import Path, PurePath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
-from whoosh_tfidf.sources.errors import SourceError
+from whoosh_tfidf.sources.errors import Cause, SourceError
 from whoosh_tfidf.sources.options import FORMATS, ReadOptions, format_of
+from whoosh_tfidf.sources.source import Source, is_clutter, real
 
 StrPath = str | os.PathLike[str]
 STDIN = Path("-")
 
-# Tools fill these with other people's files, or with copies of the pages beside them.
-_GENERATED = {"node_modules", "__pycache__", "__MACOSX", "_sources", "_static"}
 # FAT, the coarsest common file system, keeps times to two seconds.
 _CLOCK_TICK_NS = 2_000_000_000
 
 
-@dataclass(frozen=True)
-class Source:
-    """`path` is the source's key: absolute, whichever way the user spelled it."""
+class Part(NamedTuple):
+    """A path that the user named, with the source that it is, or lies in."""
 
+    source: Source
     path: Path
-    exclude: tuple[str, ...] = ()
-
-    def leaves_out(self, relative: PurePath) -> bool:
-        name = relative.name
-        # Office leaves a "~$" lock file beside each file that is open.
-        if name.startswith((".", "~$")) or name in _GENERATED:
-            return True
-        spellings = (name, relative.as_posix(), f"{self.path.name}/{relative.as_posix()}")
-        return any(
-            fnmatchcase(spelling, pattern.rstrip("/"))
-            for pattern in self.exclude
-            for spelling in spellings
-        )
-
-    def covers(self, path: Path) -> bool:
-        """Whether listing this folder reaches that file or folder."""
-        if self.path not in path.parents:
-            return False
-        relative = path.relative_to(self.path)
-        if any(self.leaves_out(step) for step in (relative, *relative.parents[:-1])):
-            return False
-        return format_of(path.name) is not None or path.is_dir()
 
 
 @dataclass(frozen=True)
@@ -59,7 +37,7 @@ class SourceFile:
     # Differs after any edit. None if the file changed so lately that the next edit might not show.
     signature: str | None = None
 
-    @property
+    @cached_property
     def path(self) -> Path:
         return self.source.path / self.relative
 
@@ -73,6 +51,12 @@ class SourceFile:
     def category(self) -> str | None:
         folder, slash, _ = self.relative.partition("/")
         return _encodable(folder) if slash else None
+
+
+@dataclass
+class Listing:
+    files: list[SourceFile] = field(default_factory=list)
+    left_out: dict[Path, Cause] = field(default_factory=dict)
 
 
 def _encodable(name: str) -> str:
@@ -94,97 +78,111 @@ def locate(name: StrPath) -> Path:
     if not os.fspath(name):
         raise SourceError("A source's name is empty. Give a folder, a file or '-'.")
     path = Path(name).absolute()
-    if path.name == "..":
-        return Path(os.path.realpath(path))
-    return Path(os.path.realpath(path.parent), path.name)
+    return real(path) if path.name == ".." else real(path.parent) / path.name
 
 
 def by_owner(
-    paths: Sequence[Path], exclude: Sequence[str], earlier: Sequence[Source] = ()
-) -> list[tuple[Source, Path]]:
-    """Each path that no other one covers, with the source that it is, or is a part of.
+    paths: Sequence[Path],
+    exclude: Sequence[str],
+    follow_links: bool | None,
+    earlier: Mapping[Path, Source],
+) -> list[Part]:
+    """Each path that no other one covers, and its source with this run's settings added.
 
     The widest folder owns a file, so that the file has one id however it is reached.
     """
+
+    def as_asked(source: Source) -> Source:
+        return source if follow_links is None else replace(source, follow_links=follow_links)
+
     for path in paths:
         _stat(path)
     # A link and its target are one source, under the name that it had first.
-    known = [*(source.path for source in earlier), *paths]
-    spellings = {Path(os.path.realpath(path)): path for path in reversed(known) if path != STDIN}
-    # A source keeps its patterns until it is given others. An empty one matches nothing.
-    kept = {} if exclude else {source.path: source for source in earlier}
+    spellings = {real(path): path for path in reversed([*earlier, *paths]) if path != STDIN}
     named = {
-        path: kept.get(path, Source(path, tuple(exclude)))
+        path: as_asked(earlier.get(path, Source(path))).excluding(exclude)
         for path in (_respell(path, spellings) for path in paths)
     }
-    others = {source.path: source for source in earlier if source.path not in named}
-    parts = []
+    others = {path: source for path, source in earlier.items() if path not in named}
+    owners = {}
     for path, source in named.items():
-        if _outermost(path, named) is None:
-            if owner := _outermost(path, others):
-                source = Source(owner.path, (*owner.exclude, *exclude))
-            parts.append((source, path))
-    return parts
+        if outermost(path, named) is None:
+            owner = outermost(path, others)
+            if owner:
+                others[owner.path] = as_asked(owner).adopting(source)
+            owners[path] = (owner or source).path
+    sources = named | others
+    return [Part(sources[owner], path) for path, owner in owners.items()]
 
 
 def _respell(path: Path, spellings: dict[Path, Path]) -> Path:
-    real = Path(os.path.realpath(path))
-    top = next((up for up in reversed((real, *real.parents)) if up in spellings), None)
-    return path if path == STDIN or top is None else spellings[top] / real.relative_to(top)
+    target = real(path)
+    top = next((up for up in reversed((target, *target.parents)) if up in spellings), None)
+    return path if path == STDIN or top is None else spellings[top] / target.relative_to(top)
 
 
-def _outermost(path: Path, sources: dict[Path, Source]) -> Source | None:
+def outermost(path: Path, sources: Mapping[Path, Source]) -> Source | None:
     above = (sources[up] for up in reversed(path.parents) if up in sources)
     return next((source for source in above if source.covers(path)), None)
 
 
-def list_files(
-    source: Source, part: Path, options: ReadOptions, index: Path | None = None
-) -> Iterator[SourceFile]:
-    """The files of a source at or below `part`, in order of name. None of them is opened."""
-    status = _stat(part)
+def list_files(part: Part, options: ReadOptions, index: Path | None = None) -> Listing:
+    """The files at or below a part, in order of name. None of them is opened."""
+    source, path = part
+    status = _stat(path)
     if status is None:
-        yield SourceFile(source, "")
-    elif index and Path(os.path.realpath(part)) == index:
-        raise SourceError(f"{shown(part)} is the index itself. Give the index its own folder.")
-    elif stat.S_ISDIR(status.st_mode):
-        yield from _walk(source, part, index)
-    elif not stat.S_ISREG(status.st_mode):
-        raise SourceError(f"{shown(part)} is not a regular file. Pipe it in, and give '-'.")
-    elif format_of(part.name) or options.format:
-        yield _file(source, part, status)
-    else:
-        raise SourceError(
-            f"{shown(part)} is not of a known type. Export it as one of {', '.join(FORMATS)}; "
-            "if it is one of these, give --format."
-        )
+        return Listing([SourceFile(source, "")])
+    if real(path) == index:
+        raise SourceError(f"{shown(path)} is the index itself. Give the index its own folder.")
+    if "/" in source.exclude or (path != source.path and not source.covers(path)):
+        return Listing(left_out={path: Cause.EXCLUDED})
+    if stat.S_ISDIR(status.st_mode):
+        return _walk(source, path, index)
+    if not stat.S_ISREG(status.st_mode):
+        raise SourceError(f"{shown(path)} is not a regular file. Pipe it in, and give '-'.")
+    if format_of(path.name) or options.format:
+        return Listing([_file(source, path, status)])
+    raise SourceError(
+        f"{shown(path)} is not of a known type. Export it as one of {', '.join(FORMATS)}; "
+        "if it is one of these, give --format."
+    )
 
 
-def _walk(source: Source, top: Path, index: Path | None) -> Iterator[SourceFile]:
-    real = Source(Path(os.path.realpath(source.path)), source.exclude)
+def _walk(source: Source, top: Path, index: Path | None) -> Listing:
+    listing = Listing()
+    unlinked = replace(source, path=source.real_path)
     # A link to one of these would lead in a circle, or out to everything around the source.
-    visited = {index, real.path, *real.path.parents}
+    visited = {index, unlinked.path, *unlinked.path.parents}
     folders = [top]
     while folders:
         folder = folders.pop()
         below = []
         try:
             for path in sorted(folder.iterdir()):
-                if source.leaves_out(path.relative_to(source.path)):
+                if is_clutter(path.name):
+                    continue
+                # Unlike Path.is_file, it raises no error for a file that is excluded below.
+                if not format_of(path.name) and os.path.isfile(path):  # noqa: PTH113
+                    continue
+                if cause := source.why_left_out(path):
+                    listing.left_out[path] = cause
                     continue
                 if path.is_symlink():
-                    target = Path(os.path.realpath(path))
-                    if not path.exists() or real.covers(target) or index in target.parents:
+                    if not path.exists():
+                        listing.left_out[path] = Cause.BROKEN_LINK
+                        continue
+                    if unlinked.covers(real(path)) or index in real(path).parents:
                         continue
                 status = path.stat()
-                if stat.S_ISDIR(status.st_mode) and path.resolve() not in visited:
-                    visited.add(path.resolve())
+                if stat.S_ISDIR(status.st_mode) and real(path) not in visited:
+                    visited.add(real(path))
                     below.append(path)
-                elif stat.S_ISREG(status.st_mode) and format_of(path.name):
-                    yield _file(source, path, status)
+                elif stat.S_ISREG(status.st_mode):
+                    listing.files.append(_file(source, path, status))
         except OSError as error:
             raise _cannot_read(Path(error.filename or folder), error) from None
         folders.extend(reversed(below))
+    return listing
 
 
 def _file(source: Source, path: Path, status: os.stat_result) -> SourceFile:

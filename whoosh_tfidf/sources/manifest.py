@@ -1,9 +1,10 @@
 """What earlier runs read, in a form that JSON can hold."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from whoosh_tfidf.sources.errors import SourceError
 from whoosh_tfidf.sources.listing import STDIN
@@ -24,13 +25,27 @@ class FileEntry(TypedDict):
     kept: dict[str, int]
     # The line, the reason and a digest of each skipped record.
     skipped: list[list[Any]]
+    # The name of the cause, for a page that is not for the public.
+    left_out: NotRequired[str]
 
 
 class SourceEntry(TypedDict):
     exclude: list[str]
+    follow_links: NotRequired[bool]
     # For files that are new to the source.
     options: dict[str, Any]
     files: dict[str, FileEntry]
+
+
+def digest_of_file(path: Path) -> str | None:
+    if path == STDIN:
+        return None
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+    except OSError:
+        # Reading it will fail too, and report why.
+        return None
 
 
 def dump(sources: dict[Path, SourceEntry], index: Path) -> dict[str, Any]:

@@ -1,40 +1,17 @@
-"""A Markdown page to its title, its text and the fields of its front matter."""
+"""A Markdown page to its title and text."""
 
-import re
-import tomllib
+import html
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from whoosh_tfidf.sources import limits
-from whoosh_tfidf.sources.errors import Unreadable
-from whoosh_tfidf.sources.fields import Columns
-from whoosh_tfidf.sources.html import page_fields, read_fragment
-
-_FRONT_MATTER = re.compile(
-    r"\s*+(---|\+\+\+)[ \t]*\n(?!\n(?![\w-]+ ?[:=]))(.*?)^(?:\1|\.\.\.)[ \t]*$",
-    re.DOTALL | re.MULTILINE,
-)
-_COLUMNS = Columns(
-    {"title": ("title",), "category": ("category", "categories"), "url": ("url", "permalink")}
-)
-_TYPED_SCALARS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
+from whoosh_tfidf.sources.html import HIDING_ELEMENTS, read_fragment
+from whoosh_tfidf.sources.tags import Tag, elements, needs_no_end, xml_as_html
 
 
 def read_markdown(source: str) -> dict[str, Any]:
-    front: Any = None
-    if match := _FRONT_MATTER.match(source):
-        fence, block = match.groups()
-        if len(block) > limits.FRONT_MATTER_CHARACTERS:
-            raise limits.too_long("the front matter", limits.FRONT_MATTER_CHARACTERS, 1)
-        first_line = source.count("\n", 0, match.start(2)) + 1
-        front = (_read_yaml if fence == "---" else _read_toml)(block, first_line)
-    # Prose between two horizontal rules is not front matter.
-    if match and isinstance(front, dict):
-        fields, source = _COLUMNS.fields(front), source[match.end() :]
-    else:
-        fields = {}
-    heading, text = read_fragment(_renderer()(source))
-    return fields | page_fields(fields.get("title", heading), text)
+    markup = _renderer()(source)
+    return read_fragment(_harmless(xml_as_html(markup)) if "<" in source else markup)
 
 
 @cache
@@ -44,52 +21,24 @@ def _renderer() -> Any:
     return mistune.create_markdown(escape=False, plugins=["table", "strikethrough"])
 
 
-def _read_toml(block: str, first_line: int) -> Any:
-    try:
-        return tomllib.loads("\n" * (first_line - 1) + block)
-    except tomllib.TOMLDecodeError as error:
-        raise Unreadable(f"the front matter is not valid TOML: {error}.", first_line) from None
+def _harmless(markup: str) -> str:
+    """The markup with no tag left that would hide prose which its author meant to be read."""
+    parts, done = [], 0
+    for tag, replacement in sorted(_replacements(markup), key=lambda pair: pair[0].start()):
+        parts += [markup[done : tag.start()], replacement]
+        done = tag.end()
+    return "".join([*parts, markup[done:]])
 
 
-def _read_yaml(block: str, first_line: int) -> Any:
-    import yaml
-
-    allowance = 10 * limits.FRONT_MATTER_CHARACTERS
-
-    def value_of(node: Any, depth: int, verbatim: bool) -> Any:
-        # Walking the nodes ourselves counts an alias each time that it is used.
-        nonlocal allowance
-        allowance -= 10 + len(node.value)
-        if allowance < 0:
-            raise Unreadable("the front matter's aliases expand too far. Use fewer.", first_line)
-        if depth > limits.VALUE_DEPTH:
-            raise Unreadable(limits.TOO_DEEP, first_line)
-        if isinstance(node, yaml.SequenceNode):
-            return [value_of(item, depth + 1, verbatim) for item in node.value]
-        if isinstance(node, yaml.MappingNode):
-            mapping = {}
-            for key, item in node.value:
-                name = str(value_of(key, depth + 1, True))
-                # YAML would turn the title "No" into False, and the category "3.10" into 3.1.
-                mapping[name] = value_of(item, depth + 1, not depth and name in _COLUMNS)
-            merged = mapping.pop("<<", [])
-            for other in merged if isinstance(merged, list) else [merged]:
-                mapping = (other if isinstance(other, dict) else {}) | mapping
-            return mapping
-        if node.tag in _TYPED_SCALARS and (not verbatim or node.tag.endswith("null")):
-            return constructor.construct_object(node)
-        return node.value
-
-    constructor = yaml.constructor.SafeConstructor()
-    try:
-        root = yaml.compose(block, yaml.SafeLoader)
-        return {} if root is None else value_of(root, 0, False)
-    except Unreadable:
-        raise
-    except (yaml.YAMLError, ValueError, LookupError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise Unreadable(
-            f"the front matter is not valid YAML: {getattr(error, 'problem', error)}. "
-            "Put quotes around a value that holds a colon or starts with a sign.",
-            first_line + (mark.line if mark else 0),
-        ) from None
+def _replacements(markup: str) -> Iterator[tuple[Tag, str]]:
+    for start, end in elements(markup):
+        name = start["name"]
+        # `<Option>` is a type or one of MDX's components, and not the element of that name.
+        is_own_name = not (name.islower() or (name.isupper() and len(name) > 1))
+        if end is None and (is_own_name or not needs_no_end(name)):
+            # As in `Vec<Object>`. A tag with attributes was meant as markup, and is no text.
+            is_markup = "=" in start["rest"] or start["rest"].endswith("/")
+            yield start, "" if is_markup else html.escape(start[0])
+        elif end and name.lower() in HIDING_ELEMENTS and (is_own_name or name == "button"):
+            yield start, " "
+            yield end, " "

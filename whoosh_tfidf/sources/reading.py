@@ -13,8 +13,9 @@ from urllib.parse import quote
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.decoding import Text
-from whoosh_tfidf.sources.errors import BadRecord, Place, Unreadable, empty_export
+from whoosh_tfidf.sources.errors import BadRecord, Cause, Place, Unreadable, Withheld, empty_export
 from whoosh_tfidf.sources.fields import Columns
+from whoosh_tfidf.sources.front_matter import split_front_matter
 from whoosh_tfidf.sources.html import read_html
 from whoosh_tfidf.sources.json_rows import read_json, read_json_lines
 from whoosh_tfidf.sources.listing import (
@@ -28,6 +29,7 @@ from whoosh_tfidf.sources.listing import (
 )
 from whoosh_tfidf.sources.markdown import read_markdown
 from whoosh_tfidf.sources.options import ReadOptions, format_of
+from whoosh_tfidf.sources.publishing import check_front_matter
 from whoosh_tfidf.sources.tables import Row, read_table
 
 Document = dict[str, Any]
@@ -50,22 +52,24 @@ def read(
     options: ReadOptions | None = None,
     *,
     exclude: Sequence[str] = (),
+    follow_links: bool = False,
     on_bad: OnBad | None = None,
 ) -> Iterator[Record]:
     """Every record of these sources. A bad one raises `BadRecord`, or is passed to `on_bad`."""
     options = options or ReadOptions()
-    for source, part in by_owner([locate(name) for name in sources], exclude):
-        for file in list_files(source, part, options):
+    for part in by_owner([locate(name) for name in sources], exclude, follow_links, {}):
+        for file in list_files(part, options).files:
             for result in read_file(file, options):
                 if isinstance(result, Record):
                     yield result
-                elif on_bad is None:
-                    raise result
-                else:
+                elif isinstance(result, BadRecord):
+                    if on_bad is None:
+                        raise result
                     on_bad(result)
 
 
-def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Record | BadRecord]:
+def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Record | BadRecord | Cause]:
+    """A `Cause` stands for a page that is left out."""
     name = shown(file.path)
     try:
         for row in _documents(file, options):
@@ -76,6 +80,8 @@ def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Record | BadRe
                 if file.category:
                     document.setdefault("category", file.category)
                 yield Record(document, Place(name, line))
+    except Withheld as page:
+        yield page.cause
     except Unreadable as fault:
         yield BadRecord(Place(name, fault.line), str(fault))
     except RecursionError:
@@ -88,13 +94,11 @@ def read_file(file: SourceFile, options: ReadOptions) -> Iterator[Record | BadRe
 
 def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
     with nullcontext(sys.stdin.buffer) if file.path == STDIN else file.path.open("rb") as stream:
-        text = Text(stream, options)
-        format = format_of(file.path.name) or options.format or _format_of_pipe(text.start)
+        format = format_of(file.path.name) or options.format
+        text = Text(stream, options, is_html=format == "html")
+        format = format or _format_of_pipe(text.start)
         if format in _PAGE_READERS:
-            fields = _PAGE_READERS[format](text.whole(limits.DOCUMENT_CHARACTERS))
-            # Site generators do not publish these, so a search page must not either.
-            if fields.get("draft") is not True and fields.get("published") is not False:
-                yield 0, _page(file, fields)
+            yield 0, _page(file, _page_fields(text.whole(limits.DOCUMENT_CHARACTERS), format))
             return
         if format == "jsonl" and text.is_empty and file.path != STDIN:
             raise empty_export()
@@ -114,6 +118,16 @@ def _format_of_pipe(start: str) -> str:
     if not first_line or (first_line.startswith("{") and first_line != "{"):
         return "jsonl"
     return "json" if first_line.startswith(("[", "{")) else "csv"
+
+
+def _page_fields(source: str, format: str) -> Document:
+    front, body = ({}, source) if format == "text" else split_front_matter(source)
+    check_front_matter(front)
+    fields = _PAGE_READERS[format](body) | front
+    if title := fields.get("title"):
+        # A heading that became the title is not text too, or snippets would repeat it.
+        fields["text"] = fields["text"].removeprefix(f"{title}\n")
+    return fields
 
 
 def _page(file: SourceFile, fields: Document) -> Document:

@@ -6,6 +6,7 @@ its options from run to run; give an empty one ('') to restore the default.
 A run that fails changes nothing.
 """
 
+from argparse import BooleanOptionalAction
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -49,7 +50,12 @@ def add_arguments(parser: Parser) -> None:
         action="append",
         default=[],
         metavar="PATTERN",
-        help="names or paths in folders to leave out; repeatable",
+        help="names or paths to leave out, from now on; repeatable, and '' clears them",
+    )
+    add(
+        "--follow-links",
+        action=BooleanOptionalAction,
+        help="also read what links lead to outside the source",
     )
     add(
         "--forget",
@@ -152,15 +158,11 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
             batch.manifest,
             options,
             exclude=arguments.exclude,
+            follow_links=arguments.follow_links,
             forget=arguments.forget,
             skip_bad=arguments.skip_bad,
-            present=collection if len(collection) else (),
+            present=_ids(collection),
         )
-        if not update.files and not batch.manifest:
-            raise SourceError(
-                f"There is nothing to read in {', '.join(arguments.sources)}. "
-                f"The formats are: {', '.join(FORMATS)}."
-            )
         # One large table shows no progress by files, so it is counted in documents.
         by_file = len(update.files) > 10
         total, unit = (len(update.files), " files") if by_file else (None, " documents")
@@ -169,10 +171,19 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
                 batch.add(document)
                 advance(not by_file)
         outcome = update.outcome()
+        if not update.files and not batch.manifest:
+            why = " ".join(_left_out(outcome)) or f"The formats are: {', '.join(FORMATS)}."
+            raise SourceError(f"There is nothing to read in {', '.join(arguments.sources)}. {why}")
         for id in outcome.deleted:
             batch.delete(id)
         batch.manifest = outcome.manifest
     return outcome
+
+
+def _ids(collection: Collection) -> set[str]:
+    """Asking the collection for each id in turn would take longer."""
+    with collection.index.reader() as reader:
+        return {fields["id"] for fields in reader.all_stored_fields()}
 
 
 def _batch(collection: Collection) -> Batch:
@@ -193,9 +204,9 @@ def _report(outcome: Outcome, total: int, arguments: Arguments) -> None:
     }
     if arguments.json:
         skipped = [{**bad.place._asdict(), "reason": bad.reason} for bad in outcome.skipped]
-        terminal.say_json(
-            {**counts, "skipped": skipped, "files_read": outcome.files_read, "documents": total}
-        )
+        left_out = {cause.name.lower(): paths for cause, paths in outcome.left_out.items()}
+        files = {"skipped": skipped, "left_out": left_out, "files_read": outcome.files_read}
+        terminal.say_json({**counts, **files, "documents": total})
         return
     for bad in outcome.skipped[:_SKIPS_SHOWN]:
         terminal.note(f"Skipped {bad}")
@@ -208,3 +219,12 @@ def _report(outcome: Outcome, total: int, arguments: Arguments) -> None:
     terminal.say(f"{', '.join(parts)}. {arguments.index} has {counted(total, 'document')}.")
     if kept:
         terminal.say(f"Kept {counted(kept, 'old document')} that a skipped record may stand for.")
+    for line in _left_out(outcome):
+        terminal.say(line)
+
+
+def _left_out(outcome: Outcome) -> list[str]:
+    return [
+        f"Left out {len(paths):,} {cause}: {', '.join(paths[:3])}{', …' if paths[3:] else '.'}"
+        for cause, paths in outcome.left_out.items()
+    ]
