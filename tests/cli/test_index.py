@@ -97,7 +97,7 @@ def test_an_interrupted_commit_changes_nothing(cli, site, monkeypatch, fault, st
 
     write("docs/new.txt", "zebra")
     with monkeypatch.context() as patch:
-        patch.setattr(writer, "write_commit", fail)
+        patch.setattr(writer.Transaction, "commit", fail)
         for folder in (site, "new"):
             assert message in cli.error("index", folder, "docs", status=status)
     assert not Path("new").exists()

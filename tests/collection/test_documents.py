@@ -106,10 +106,10 @@ def test_the_manifest_is_committed_with_its_batch_or_not_at_all(make):
     with collection.batch() as batch:
         assert batch.manifest == {"run": 2}
     assert [hit.id for hit in collection.search("x")] == ["b"]
-    assert len(list(collection.path.glob("manifest*"))) == 1
+    assert len(list(collection.path.glob("*manifest*"))) == 1
 
 
-def test_the_manifest_is_read_without_the_lock_even_as_a_commit_replaces_it(make, monkeypatch):
+def test_the_manifest_is_read_without_the_lock(make):
     collection = make()
     assert collection.manifest() is None
     with collection.batch() as batch:
@@ -117,12 +117,6 @@ def test_the_manifest_is_read_without_the_lock_even_as_a_commit_replaces_it(make
     with collection.batch() as batch:
         batch.manifest = 2
         assert collection.manifest() == 1
-
-    names = iter(["manifest-replaced.json", collection.index.schema.manifest])
-    monkeypatch.setattr(
-        "whoosh_tfidf.backends.folder.manifests.manifest_name", lambda _: next(names)
-    )
-    assert collection.manifest() == 2
 
 
 def test_a_batch_that_changes_nothing_commits_nothing(make):

@@ -70,7 +70,9 @@ def test_a_quiet_index_is_not_listed_and_its_next_commit_is_seen(tmp_path, clock
 def test_a_commit_that_changes_no_timestamp_is_seen(tmp_path, clock, monkeypatch, change):
     ix, _ = make(tmp_path / "live", "aa"), make(tmp_path / "new", "aa", "bb")
     frozen = SimpleNamespace(st_ino=1, st_mtime_ns=2 * 10**9, st_ctime_ns=2 * 10**9)
-    monkeypatch.setattr(watching, "os", SimpleNamespace(stat=lambda _: frozen, sep=os.sep))
+    monkeypatch.setattr(
+        watching, "os", SimpleNamespace(stat=lambda _: frozen, fstat=lambda _: frozen, sep=os.sep)
+    )
     for clock.now in (0, 0.1, 1.8, 1.9):
         assert latest_statistics(ix).doc_count == 1
     change(ix, tmp_path / "live", tmp_path / "new")

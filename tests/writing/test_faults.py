@@ -1,7 +1,6 @@
 """Whatever happens to a writer, a commit is whole or absent, and nothing is left behind."""
 
 import errno
-import io
 import itertools
 import mmap
 import os
@@ -16,9 +15,9 @@ from pathlib import Path
 import pytest
 from whoosh import fields, index
 from whoosh.filedb.filestore import FileStorage, RamStorage, ReadOnlyError
-from whoosh.filedb.structfile import StructFile
 from whoosh.writing import IndexingError
 
+from tests.storage.folders import before_each_disk_operation, in_turn, left_by_kills
 from tests.writing.snapshot import stored
 from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.segments.commits import latest_commit
@@ -70,29 +69,8 @@ def leftovers(ix):
     ]
 
 
-def before_each_disk_operation(patch, action):
-    def preceded(real):
-        def operation(first, *rest):
-            if not (isinstance(first, StructFile) and isinstance(first.file, io.BytesIO)):
-                action()
-            return real(first, *rest)
-
-        return operation
-
-    patch.setattr(StructFile, "write", preceded(StructFile.write))
-    for name in ("fsync", "rename", "replace", "remove"):
-        patch.setattr(os, name, preceded(getattr(os, name)))
-
-
 def test_the_folder_at_any_moment_of_a_commit_holds_a_whole_index(ix, tmp_path, monkeypatch):
-    moments = []
-
-    def copy():  # What a kill would leave: buffers that were not flushed are not in it.
-        moments.append(shutil.copytree(ix.storage.folder, tmp_path / str(len(moments))))
-
-    with monkeypatch.context() as patch:
-        before_each_disk_operation(patch, copy)
-        change(ix)
+    moments = left_by_kills(monkeypatch, tmp_path / "index", lambda: change(ix))
     outcomes = []
     for folder in moments:
         survivor = index.open_dir(folder)
@@ -100,7 +78,7 @@ def test_the_folder_at_any_moment_of_a_commit_holds_a_whole_index(ix, tmp_path, 
         assert leftovers(survivor) == []
         outcomes.append(keys(survivor))
     assert len(outcomes) > 40
-    assert [outcome for outcome, _ in itertools.groupby(outcomes)] == [BEFORE, AFTER]
+    assert in_turn(outcomes) == [BEFORE, AFTER]
 
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
@@ -155,10 +133,10 @@ def test_an_exception_drops_the_segments_that_were_already_written(ix):
 def test_a_segment_and_the_table_of_contents_are_on_disk_before_the_rename(ix, monkeypatch):
     synced, fsync, rename = set(), os.fsync, os.rename
 
-    def checked_rename(draft, name):
-        rename(draft, name)
+    def checked_rename(draft, name, **options):
+        rename(draft, name, **options)
         new = ix.storage._fpath(f"{ix._segments()[0].segment_id()}.seg")
-        assert {Path(name).stat().st_ino, Path(new).stat().st_ino} <= synced
+        assert {Path(ix.storage.folder, name).stat().st_ino, Path(new).stat().st_ino} <= synced
 
     monkeypatch.setattr(os, "fsync", lambda fd: (fsync(fd), synced.add(os.fstat(fd).st_ino)))
     monkeypatch.setattr(os, "rename", checked_rename)
@@ -225,7 +203,7 @@ def test_open_readers_keep_their_commit_through_a_merge(ix):
 
 
 def test_files_that_cannot_be_removed_yet_go_at_a_later_commit(ix, monkeypatch):
-    def in_use(_):  # As on Windows, while a reader has the file mapped.
+    def in_use(_, **__):  # As on Windows, while a reader has the file mapped.
         raise PermissionError
 
     with monkeypatch.context() as patch:
@@ -244,6 +222,8 @@ def test_the_writer_has_nothing_mapped_when_it_removes_old_files(ix, monkeypatch
             maps.add(self)
 
     monkeypatch.setattr(mmap, "mmap", Tracked)
-    monkeypatch.setattr(os, "remove", lambda path: (removed.append(len(maps)), remove(path)))
+    monkeypatch.setattr(
+        os, "remove", lambda path, **where: (removed.append(len(maps)), remove(path, **where))
+    )
     change(ix)
     assert set(removed) == {0}

@@ -21,7 +21,9 @@ COMMANDS = {
     "classify": "tell which category a text belongs to",
     "evaluate": "compare rankings on queries with relevance judgments",
     "serve": "serve a search page and a JSON API",
-    "info": "describe an index, and check its caches",
+    "info": "describe an index, and check it for damage",
+    "copy": "back an index up, or put it in the place of another",
+    "compact": "remove deleted text from the disk",
 }
 _EXAMPLES = """
 whoosh-tfidf index site.index docs/ faq.csv

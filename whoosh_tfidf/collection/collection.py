@@ -96,11 +96,11 @@ class Collection:
 
         `replace=True` swaps the content of a collection that is there, in one commit.
         """
-        self._store.copy(Path(target), replace)  # type: ignore[attr-defined]
+        self._store.copy(Path(target), replace)
 
     def compact(self) -> None:
         """Remove the text of deleted documents from the disk."""
-        self._store.compact()  # type: ignore[attr-defined]
+        self._store.compact()
 
     def add(self, documents: Iterable[Mapping[str, Any]]) -> int:
         """Add all of the documents or none, each in place of any with its id, and count them."""

@@ -7,12 +7,15 @@ import threading
 import time
 import weakref
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 
+from whoosh.filedb.filestore import Storage
+
 from whoosh_tfidf.segments import cache_format
 from whoosh_tfidf.segments.field_arrays import FieldArrays
+from whoosh_tfidf.segments.mapped import folder_of
 
 log = logging.getLogger("whoosh_tfidf")
 
@@ -104,3 +107,33 @@ class SegmentCache:
         if writable:
             self.write(key, arrays)
         return self.read(key) or arrays
+
+
+class _SharedCaches:
+    """Gives all who open a segment in this process the same cache."""
+
+    def __init__(self) -> None:
+        self._in_use = weakref.WeakValueDictionary[tuple[str | None, str], SegmentCache]()
+        # An index in memory has nowhere to save its caches, so they live as long as its storage.
+        self._held = weakref.WeakKeyDictionary[Storage, dict[str, SegmentCache]]()
+
+    def get(self, storage: Storage, segment_id: str, fingerprint: str) -> SegmentCache:
+        folder = folder_of(storage)
+        cache = self._in_use.get((folder, fingerprint))
+        if cache is None or not cache.is_intact():
+            cache = SegmentCache(folder, segment_id, fingerprint)
+            self._in_use[folder, fingerprint] = cache
+        return cache
+
+    def hold(self, storage: Storage, cache: SegmentCache) -> None:
+        if cache.folder is None:
+            self._held.setdefault(storage, {})[cache.segment_id] = cache
+
+    def keep_only(self, storage: Storage, segment_ids: Container[str]) -> None:
+        held = self._held.get(storage, {})
+        for segment_id in list(held):
+            if segment_id not in segment_ids:
+                held.pop(segment_id, None)
+
+
+SHARED_CACHES = _SharedCaches()

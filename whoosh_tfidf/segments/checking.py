@@ -1,5 +1,6 @@
-"""Verifies cache files against a fresh decode of the index, and rebuilds those that fail."""
+"""Verifies an index's checksums, and its cache files against a fresh decode of its segments."""
 
+from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -8,11 +9,13 @@ from typing import Literal
 import numpy as np
 from whoosh.index import FileIndex
 
-from whoosh_tfidf.segments.commits import latest_commit
+from whoosh_tfidf.segments.commits import Commit, latest_commit
+from whoosh_tfidf.segments.contents import read_latest
 from whoosh_tfidf.segments.decoding import decode_field
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.labels import read_labels
 from whoosh_tfidf.segments.segment import Segment, labels_key, postings_key
+from whoosh_tfidf.segments.watching import Watch
 
 State = Literal["sound", "missing", "damaged", "different"]
 
@@ -31,18 +34,34 @@ class Finding:
     rebuilt: bool = False
 
 
+def check_files(ix: FileIndex) -> dict[str, bool]:
+    """Raise FormatError for damage. For each segment, whether it has a checksum to vouch for it."""
+
+    def read(watch: Watch) -> Commit:
+        commit = Commit(ix, watch)
+        commit.contents.read_manifest(ix.storage)
+        return commit
+
+    found = {}
+    for segment in read_latest(ix.storage, ix.indexname, read).segments:
+        found[segment.name] = segment.verify()
+        if not found[segment.name]:  # Stored documents are compressed, with zlib's own checksum.
+            with segment.verified():
+                deque(segment.reader.all_stored_fields(), maxlen=0)
+    return found
+
+
 def check_caches(ix: FileIndex, label_fields: Container[str] = ()) -> list[Finding]:
     """A finding for each cache of the latest commit. Whoosh's own files are only read.
 
     Any field may serve as labels, so only `label_fields` can have theirs reported as missing.
     """
-    segments = latest_commit(ix).segments
-    return [
-        _check(segment, key, fresh)
-        for segment in segments
-        if segment.cache.folder is not None
-        for key, fresh in _fresh_arrays(segment, label_fields)
-    ]
+    findings = []
+    for segment in latest_commit(ix).segments:
+        if segment.cache.folder is not None:
+            with segment.verified():
+                findings += [_check(segment, *new) for new in _fresh_arrays(segment, label_fields)]
+    return findings
 
 
 def _fresh_arrays(

@@ -1,28 +1,31 @@
 """The latest commit of an index, opened once and lent to any number of searchers."""
 
+import pickle
+import zlib
+from functools import partial
+from typing import Any
+
 from whoosh.columns import Column, MultiColumnReader
 from whoosh.fields import Schema
-from whoosh.index import TOC, FileIndex
+from whoosh.index import FileIndex
 from whoosh.reading import EmptyReader, IndexReader, MultiReader, SegmentReader
 
+from whoosh_tfidf.segments.checksums import damaged
+from whoosh_tfidf.segments.contents import latest_contents, read_latest
 from whoosh_tfidf.segments.segment import Segment
-from whoosh_tfidf.segments.watching import Watch, generations
-
-_ATTEMPTS = 50  # A writer may remove a commit's files between our listing and our opening them.
+from whoosh_tfidf.segments.watching import Watch
 
 
 class Commit:
-    def __init__(self, ix: FileIndex) -> None:
-        self._watch = Watch(ix.storage, ix.indexname)
+    def __init__(self, ix: FileIndex, watch: Watch) -> None:
+        self._watch = watch
         self._layout = None if ix._schema is None else layout_of(ix._schema)
-        self.generation = max([-1, *self._watch.tables])
-        number = self.generation if self.generation >= 0 else None
-        toc = TOC.read(ix.storage, ix.indexname, number, ix._schema)
+        self.contents = latest_contents(watch, ix._schema)
+        self.schema, self.generation = self.contents.schema, self.contents.generation
         names = ix.storage.list()
-        self.schema: Schema = toc.schema
         self.segments = [
-            Segment.open(ix.storage, toc.schema, info, toc.generation, names)
-            for info in toc.segments
+            Segment.open(ix.storage, self.schema, info, self.generation, names)
+            for info in self.contents.segments
         ]
 
     def is_current(self, ix: FileIndex) -> bool:
@@ -42,14 +45,7 @@ class Commit:
 
 
 def latest_commit(ix: FileIndex) -> Commit:
-    for _ in range(_ATTEMPTS - 1):
-        before = generations(ix.storage.list(), ix.indexname)
-        try:
-            return Commit(ix)
-        except (OSError, NameError, KeyError):  # RamStorage raises NameError for a missing file.
-            if generations(ix.storage.list(), ix.indexname) == before:
-                raise
-    return Commit(ix)
+    return read_latest(ix.storage, ix.indexname, partial(Commit, ix))
 
 
 def layout_of(schema: Schema) -> tuple[object, ...]:
@@ -71,6 +67,12 @@ def layout_of(schema: Schema) -> tuple[object, ...]:
 class _LentReader(SegmentReader):
     def __init__(self, shared: SegmentReader, schema: Schema) -> None:
         self.__dict__.update(shared.__dict__, schema=schema)
+
+    def stored_fields(self, docnum: int) -> dict[str, Any]:
+        try:
+            return super().stored_fields(docnum)
+        except (zlib.error, pickle.UnpicklingError) as error:
+            raise damaged(self.storage().name, "a stored document cannot be read") from error
 
     def close(self) -> None:
         self.is_closed = True

@@ -7,8 +7,8 @@ import os
 import time
 import zlib
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Self
-from weakref import WeakValueDictionary
 
 import numpy as np
 from whoosh.codec import base
@@ -18,17 +18,17 @@ from whoosh.filedb.compound import CompoundStorage
 from whoosh.filedb.filestore import OverlayStorage, Storage
 from whoosh.reading import SegmentReader
 
-from whoosh_tfidf.segments.cache import SegmentCache
+from whoosh_tfidf.segments.cache import SHARED_CACHES, SegmentCache
+from whoosh_tfidf.segments.checksums import damage_reported
 from whoosh_tfidf.segments.decoding import decode_field
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.labels import read_labels
-from whoosh_tfidf.segments.mapped import MappedStorage, folder_of, map_segment
+from whoosh_tfidf.segments.mapped import MappedStorage, map_segment
 
 log = logging.getLogger("whoosh_tfidf")
 
 _LONG_BUILD = 20_000  # Documents from which a build takes long enough to need explaining.
 _SAMPLE = 1 << 15  # Bytes that a fingerprint reads from each end of a file with a timestamp.
-_caches: WeakValueDictionary[tuple[str | None, str], SegmentCache] = WeakValueDictionary()
 
 
 class Segment:
@@ -52,19 +52,13 @@ class Segment:
         compound: CompoundStorage | None = None,
     ) -> Self:
         """Map a written segment. `names` and `compound` save listing and opening them again."""
-        if compound is None and info.is_compound():
-            compound = info.open_compound_file(storage)
         files = map_segment(storage, info, storage.list() if names is None else names, compound)
         # A writer goes on changing its own copy.
         frozen = copy.copy(info)
         frozen.compound, frozen._deleted = False, frozenset(info.deleted_docs())
-        folder = folder_of(storage)
-        fingerprint = _fingerprint(info, files, compound)
-        cache = _caches.get((folder, fingerprint))
-        if cache is None or not cache.is_intact():
-            cache = SegmentCache(folder, info.segment_id(), fingerprint)
-            _caches[folder, fingerprint] = cache
-        reader = SegmentReader(files, schema, frozen, generation)
+        with damage_reported(files.name):
+            reader = SegmentReader(files, schema, frozen, generation)
+        cache = SHARED_CACHES.get(storage, info.segment_id(), _fingerprint(info, files))
         return cls(reader, cache, writable=not storage.readonly)
 
     @classmethod
@@ -78,6 +72,28 @@ class Segment:
         return cls.open(
             storage_of(reader), reader.schema, info, reader.generation(), None, compound
         )
+
+    @property
+    def name(self) -> str:
+        return self.reader.segment().make_filename(W3Segment.COMPOUND_EXT)
+
+    def verify(self) -> bool:
+        """Raise FormatError if any byte fails the checksum. False if the segment has none."""
+        files = self.reader.storage()
+        return isinstance(files, MappedStorage) and files.verify()
+
+    def verified(self) -> AbstractContextManager[None]:
+        """For a pass over the segment whose result is kept, and so must not pass damage on."""
+        return nullcontext() if self.verify() else damage_reported(self.name, MemoryError)
+
+    def split(self, count: int) -> list[Self]:
+        """Views that each keep a like share of the live documents, and count the rest deleted."""
+        everything, parts = np.arange(self.doc_count), []
+        live = np.delete(everything, self.deleted)
+        for kept in np.array_split(live, min(count, len(live))):
+            parts.append(copy.copy(self))
+            parts[-1].deleted = np.delete(everything, kept)
+        return parts
 
     def indexed_fields(self) -> Iterable[str]:
         return self.reader.indexed_field_names()
@@ -102,7 +118,8 @@ class Segment:
                 self.doc_count,
             )
             started = time.perf_counter()
-            arrays = build()
+            with self.verified():
+                arrays = build()
             log.info("Built the %s in %.1f s.", key, time.perf_counter() - started)
             return arrays
 
@@ -125,13 +142,13 @@ def storage_of(reader: SegmentReader) -> Storage:
     return storage.b if isinstance(storage, OverlayStorage) else storage
 
 
-def _fingerprint(info: base.Segment, files: MappedStorage, compound: CompoundStorage | None) -> str:
+def _fingerprint(info: base.Segment, files: MappedStorage) -> str:
     """Identifies content. Segment ids cannot: they repeat after random.seed()."""
     parts = [info.segment_id(), str(info.doc_count_all())]
-    for name in sorted(compound.list() if compound else files.list()):
+    for name in sorted(files.written or files.views):
         view = files.views[name]
         # A compound file records when each part was written, and the record survives copying.
-        written = compound.file_modified(name) if compound else -1
+        written = files.written.get(name, -1)
         samples = [view] if written < 0 else [view[:_SAMPLE], view[-_SAMPLE:]]
         parts += [f"{len(view)}@{written}", *(f"{zlib.crc32(sample):x}" for sample in samples)]
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:32]

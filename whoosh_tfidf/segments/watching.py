@@ -3,11 +3,12 @@
 import math
 import os
 import time
+from typing import NamedTuple
 
 from whoosh.filedb.filestore import RamStorage, Storage
 from whoosh.index import TOC
 
-from whoosh_tfidf.segments.mapped import folder_of
+from whoosh_tfidf.segments.mapped import folder_of, place_of
 
 _FINE_TICK, _COARSE_TICK = 0.05, 2.5  # Seconds in which a file system's clock surely moves on.
 _TRUST = 1.0  # Seconds. NFS caches what `stat` says, until the folder is listed.
@@ -15,11 +16,9 @@ _TRUST = 1.0  # Seconds. NFS caches what `stat` says, until the folder is listed
 Stamps = tuple[int, ...]
 
 
-def generations(names: list[str], indexname: str) -> list[int]:
-    """Those that have a table of contents among the files, oldest first."""
-    prefix = f"_{indexname}_"
-    numbers = [n[len(prefix) : -4] for n in names if n.endswith(".toc") and n.startswith(prefix)]
-    return sorted(int(number) for number in numbers if number.isdecimal())
+class Table(NamedTuple):
+    data: bytes
+    mark: object  # An index that is made again after random.seed() can have the same bytes.
 
 
 class Watch:
@@ -30,8 +29,8 @@ class Watch:
     """
 
     def __init__(self, storage: Storage, indexname: str) -> None:
-        self.tables = _tables(storage, indexname)
-        self._indexname = indexname
+        self.indexname, self.place = indexname, place_of(storage)
+        self.names, self.tables = _read(storage, indexname)
         self._folder = folder_of(storage)
         self._table = f"{self._folder}{os.sep}{TOC._filename(indexname, max([-1, *self.tables]))}"
         self._seen: tuple[Stamps, float] = (), math.inf  # And when a tick will have passed.
@@ -40,16 +39,16 @@ class Watch:
     def is_unchanged(self, storage: Storage) -> bool:
         try:
             if self._folder is None:
-                return _tables(storage, self._indexname) == self.tables
+                return _read(storage, self.indexname)[1] == self.tables
             # Each request pays for this, and Path is slower.
             folder, table = os.stat(self._folder), os.stat(self._table)  # noqa: PTH116
             stamps = folder.st_mtime_ns, folder.st_ino, table.st_mtime_ns, table.st_ctime_ns
             now, (trusted, until) = time.monotonic(), self._trusted
             if stamps == trusted and now < until:
                 return True
-            if _tables(storage, self._indexname) != self.tables:
+            if _read(storage, self.indexname)[1] != self.tables:
                 return False
-        except (OSError, NameError, KeyError):  # RamStorage has its own ways to miss a file.
+        except OSError:
             return False
         seen, settled = self._seen
         if stamps != seen:
@@ -59,15 +58,25 @@ class Watch:
         return True
 
 
-def _tables(storage: Storage, indexname: str) -> dict[int, tuple[bytes, object]]:
-    """With a mark for each, as an index made again after random.seed() can have the same bytes."""
-    tables: dict[int, tuple[bytes, object]] = {}
-    for generation in generations(storage.list(), indexname):
-        name = TOC._filename(indexname, generation)
-        if isinstance(storage, RamStorage):
-            content = storage.files[name]  # Holding it keeps its id from being used again.
-            tables[generation] = content, id(content)
-        else:
-            with storage.open_file(name) as file:
-                tables[generation] = bytes(file.read()), storage.file_modified(name)
-    return tables
+def _read(storage: Storage, indexname: str) -> tuple[list[str], dict[int, Table]]:
+    """The names of all files, and the tables among them, oldest first."""
+    prefix, names = f"_{indexname}_", storage.list()
+    while True:
+        numbers = [
+            n[len(prefix) : -4] for n in names if n.endswith(".toc") and n.startswith(prefix)
+        ]
+        generations = sorted(int(number) for number in numbers if number.isdecimal())
+        try:
+            return names, {n: _table(storage, TOC._filename(indexname, n)) for n in generations}
+        except (FileNotFoundError, KeyError):
+            listed, names = names, storage.list()
+            if names == listed:  # So it was no writer that removed the file.
+                raise
+
+
+def _table(storage: Storage, name: str) -> Table:
+    if isinstance(storage, RamStorage):
+        data = storage.files[name]  # Holding it keeps its id from being used again.
+        return Table(data, id(data))
+    with storage.open_file(name) as file:
+        return Table(file.read(), file.is_real and os.fstat(file.fileno()).st_mtime_ns)

@@ -37,7 +37,7 @@ def merged_content(schema: Schema, segments: Sequence[Segment]) -> SegmentConten
         renumbered[live] = np.arange(count, count + len(live))
         sources.append(_Source(segment, live.tolist(), count, renumbered))
         count += len(live)
-    names = set().union(*(extraction.field_names(segment.reader) for segment in segments))
+    names = set().union(*(extraction.field_names(segment.reader, schema) for segment in segments))
     kinds = [(name, schema[name]) for name in sorted(names)]
 
     def gather(extract: extraction.Extract, name: str) -> Iterator[tuple[int, object]]:
@@ -51,7 +51,8 @@ def merged_content(schema: Schema, segments: Sequence[Segment]) -> SegmentConten
     return SegmentContent(
         count,
         stored=chain.from_iterable(
-            extraction.stored_documents(source.segment.reader, source.live) for source in sources
+            extraction.stored_documents(source.segment.reader, schema, source.live)
+            for source in sources
         ),
         fields=(
             (name, _merge_field(name, kind, sources, count))

@@ -1,29 +1,30 @@
 """The writer: Whoosh's interface, lock and commit around batches of documents."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from types import TracebackType
 from typing import Any
 
+from whoosh.codec.base import Segment as SegmentInfo
 from whoosh.fields import FieldType, Schema
 from whoosh.index import FileIndex
 from whoosh.reading import IndexReader
-from whoosh.writing import IndexingError, IndexWriter
+from whoosh.writing import MERGE_SMALL, NO_MERGE, OPTIMIZE, IndexingError, IndexWriter
 
 from whoosh_tfidf.errors import InputError, UnknownFieldError
-from whoosh_tfidf.segments.encoding.commit import (
-    read_commit,
-    remove_leftovers,
-    take_lock,
-    write_commit,
-)
+from whoosh_tfidf.segments.encoding.commit import Transaction
+from whoosh_tfidf.segments.segment import Segment
+from whoosh_tfidf.writing.importing import segments_of
 from whoosh_tfidf.writing.pending_segment import Document, PendingSegment
 from whoosh_tfidf.writing.segment_list import SegmentList
 
 _MAX_MEMORY = 4 << 30  # For one segment. Whoosh's offsets into a column have 32 bits.
 _RESERVE = 1 / 8  # The share of memory left for the work in hand.
 _CHECKS = 4096  # Memory is estimated each time that the input has grown by this share of it.
+
+MergeType = Callable[[IndexWriter, list[SegmentInfo]], list[SegmentInfo]]
 
 
 def bulk_writer(ix: FileIndex, memory_mb: float = 512, timeout: float = 30) -> "BulkWriter":
@@ -52,17 +53,19 @@ class BulkWriter(IndexWriter):
         self._failure: BaseException | None = None
         self._open_groups = 0
         self._unchecked = 0  # Bytes of input since memory was last estimated.
-        self._lock = take_lock(ix, timeout)
-        try:
-            remove_leftovers(ix)
-            last = read_commit(ix)
-        except BaseException:
-            self._lock.release()
-            raise
-        self.schema: Schema = last.schema
-        self.generation: int = last.generation + 1
-        self._segments = SegmentList(ix, self.schema, last.segments)
+        self._transaction = Transaction(ix, timeout)
+        self._segments = SegmentList(self._transaction, self._memory)
+        self.storage, self.last_commit = self._transaction.storage, self._transaction.last
+        self.generation = self.last_commit.generation + 1
+        # What `commit` does unless it is told otherwise.
+        self.merge, self.optimize = True, False
+        self.mergetype: MergeType | None = None
+        self.manifest: bytes | None = None  # Kept with the commit, in place of the last one's.
         self._start_batch()
+
+    @property
+    def schema(self) -> Schema:
+        return self._segments.schema
 
     def add_document(self, /, **fields: Any) -> None:
         """If the document is refused, the writer is as it was before the call."""
@@ -95,20 +98,36 @@ class BulkWriter(IndexWriter):
         self._check_open()
         if not delete:
             raise InputError("A deletion cannot be taken back. Add the document again.")
-        rest = docnum
-        for info in self._segments.infos:
-            if 0 <= rest < info.doc_count_all():
-                info.delete_document(int(rest))
-                return
-            rest -= info.doc_count_all()
-        raise IndexingError(f"No document number {docnum} in this index.")
+        info, number = self._segments.locate(docnum)
+        info.delete_document(number)
+
+    def is_deleted(self, docnum: int) -> bool:
+        info, number = self._segments.locate(docnum)
+        return bool(info.is_deleted(number))
+
+    def add_reader(self, reader: IndexReader) -> None:
+        """Add the live documents of any Whoosh reader, without analysing them again."""
+        with self._flushed():
+            for segment in segments_of(reader, self.schema):
+                self._segments.append_copy(segment, split=False)
+
+    def replace_all(self, schema: Schema, segments: Sequence[Segment]) -> None:
+        """Drop the fields and documents, and take those of another index."""
+        with self._flushed():
+            self._segments.schema, self._segments.infos = schema, []
+            self._start_batch()
+            for segment in segments:
+                self._segments.append_copy(segment, split=True)
+
+    def purge(self) -> None:
+        """Leave no trace of deleted documents. It may cut a `group` in two."""
+        with self._flushed():
+            self._segments.purge()
 
     def reader(self, **_: Any) -> IndexReader:
         """The index with this writer's changes so far. It writes the waiting documents."""
-        self._check_open()
-        with self._all_or_cancel():
-            self._flush()
-        return self._segments.reader(self.generation)
+        with self._flushed():
+            return self._segments.reader(self.generation)
 
     def add_field(self, fieldname: str, fieldtype: FieldType, **options: Any) -> None:
         self._check_open()
@@ -127,17 +146,29 @@ class BulkWriter(IndexWriter):
     def end_group(self) -> None:
         self._open_groups -= 1
 
-    def commit(self, merge: bool = True, optimize: bool = False) -> None:
+    def commit(
+        self,
+        merge: bool | None = None,
+        optimize: bool | None = None,
+        mergetype: MergeType | None = None,
+    ) -> None:
         """Make all changes visible and durable at once.
 
         `optimize` leaves as few segments and deleted documents as the memory setting allows.
         """
-        self._check_open()
-        with self._all_or_cancel():
-            self._flush()
-            if merge or optimize:
-                self._segments.merge(self._memory, optimize)
-            write_commit(self.ix, self.schema, self._segments.infos, self.generation)
+        if callable(merge):  # Whoosh's writer takes the mergetype first.
+            merge, mergetype = None, merge
+        merge = self.merge if merge is None else merge
+        optimize = self.optimize if optimize is None else optimize
+        mergetype = mergetype or self.mergetype
+        if mergetype is None:
+            mergetype = OPTIMIZE if optimize else MERGE_SMALL if merge else NO_MERGE
+        with self._flushed():
+            if mergetype in (MERGE_SMALL, OPTIMIZE):
+                self._segments.merge(optimize=mergetype is OPTIMIZE)
+            else:
+                self._segments.keep_older(partial(mergetype, self))
+            self._transaction.commit(self.schema, self._segments.infos, self.manifest)
         self._close()
 
     def cancel(self) -> None:
@@ -193,6 +224,13 @@ class BulkWriter(IndexWriter):
         self._start_batch()
 
     @contextmanager
+    def _flushed(self) -> Iterator[None]:
+        self._check_open()
+        with self._all_or_cancel():
+            self._flush()
+            yield
+
+    @contextmanager
     def _all_or_cancel(self) -> Iterator[None]:
         try:
             yield
@@ -217,7 +255,5 @@ class BulkWriter(IndexWriter):
         try:
             self._start_batch()
             self._segments.release()
-            with suppress(OSError):  # The next writer tries again.
-                remove_leftovers(self.ix)
         finally:
-            self._lock.release()
+            self._transaction.close()

@@ -1,21 +1,17 @@
 """Changes to a collection that become visible together."""
 
 import json
-import os
 import pickle
-from contextlib import suppress
-from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
 from whoosh.index import FileIndex
 
-from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.backends.folder.documents import id_of, id_term, to_fields
-from whoosh_tfidf.backends.folder.manifests import MANIFEST_FILES, manifest_name, stored_manifest
-from whoosh_tfidf.backends.folder.schema import ID
+from whoosh_tfidf.backends.folder.manifests import commit_with_manifest, stored_manifest
+from whoosh_tfidf.backends.folder.schema import ID, TEXT
 from whoosh_tfidf.errors import DocumentError, LimitError
-from whoosh_tfidf.segments.encoding.compound import durable_file
+from whoosh_tfidf.segments.checksums import loss_reported
 from whoosh_tfidf.writing import bulk_writer
 
 _UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, RecursionError)
@@ -24,12 +20,11 @@ _UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError, RecursionError)
 class Batch:
     """Holds the write lock. Leaving its `with` block commits, unless by an exception."""
 
-    def __init__(self, ix: FileIndex, analyzer: Analyzer, timeout: float) -> None:
-        self._index, self._analyzer = ix, analyzer
+    def __init__(self, ix: FileIndex, timeout: float) -> None:
         self._writer = bulk_writer(ix, timeout=timeout)
+        self._analyzer = self._writer.schema[TEXT].analyzer
         self._offered = 0
         self._changed = False
-        self._manifest_name = manifest_name(self._writer.schema)
         self._new_manifest: bytes | None = None
 
     def add(self, document: Any) -> None:
@@ -73,23 +68,13 @@ class Batch:
         traceback: TracebackType | None,
     ) -> None:
         try:
-            if kind is None and (self._changed or self._new_manifest):
-                self._commit()
+            if kind is None and self._new_manifest:
+                commit_with_manifest(self._writer, self._new_manifest)
+            elif kind is None and self._changed:
+                self._writer.commit()
         finally:
             self._writer.cancel()
 
-    def _commit(self) -> None:
-        storage = self._index.storage
-        older = [path.name for path in Path(storage.folder).glob(MANIFEST_FILES)]
-        name = self._manifest_name
-        if self._new_manifest:
-            name = self._writer.schema.manifest = MANIFEST_FILES.replace("*", os.urandom(8).hex())
-            with durable_file(storage, name) as file:
-                file.write(self._new_manifest)
-        self._writer.commit()
-        for leftover in set(older) - {name}:
-            with suppress(OSError):  # The next commit tries again.
-                storage.delete_file(leftover)
-
     def _stored_manifest(self) -> bytes:
-        return stored_manifest(self._index, self._manifest_name)
+        with loss_reported():
+            return stored_manifest(self._writer.storage, self._writer.last_commit)

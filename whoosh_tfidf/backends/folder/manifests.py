@@ -1,30 +1,35 @@
-"""A commit's manifest: a file that searches never read. The commit names it, in its schema."""
+"""A commit's manifest: JSON that is kept with it, and that searches never read.
+
+A collection may also have it as a file `manifest-*.json`, which an attribute of its schema names.
+"""
 
 import json
-from pathlib import Path
-from typing import Any
+from contextlib import suppress
+from fnmatch import filter as matching
 
-from whoosh.fields import Schema
-from whoosh.index import FileIndex
+from whoosh.filedb.filestore import Storage
+
+from whoosh_tfidf.segments.checksums import damage_reported
+from whoosh_tfidf.segments.contents import Contents
+from whoosh_tfidf.segments.mapped import map_file
+from whoosh_tfidf.writing.writer import BulkWriter
 
 MANIFEST_FILES = "manifest-*.json"
 
 
-def manifest_name(schema: Schema) -> str | None:
-    return getattr(schema, "manifest", None)
+def stored_manifest(storage: Storage, contents: Contents) -> bytes:
+    if name := getattr(contents.schema, "manifest", None):
+        with damage_reported(name):
+            data = bytes(map_file(storage, name))
+            json.loads(data)  # It has no checksum.
+        return data
+    return contents.read_manifest(storage) or b"null"
 
 
-def stored_manifest(ix: FileIndex, name: str | None) -> bytes:
-    return Path(ix.storage.folder, name).read_bytes() if name else b"null"
-
-
-def latest_manifest(ix: FileIndex) -> Any:
-    """Takes no lock, so a commit may remove the file between its naming and its reading."""
-    name = manifest_name(ix.schema)
-    while True:
-        try:
-            return json.loads(stored_manifest(ix, name))
-        except FileNotFoundError:
-            gone, name = name, manifest_name(ix.schema)
-            if name == gone:
-                raise
+def commit_with_manifest(writer: BulkWriter, manifest: bytes) -> None:
+    vars(writer.schema).pop("manifest", None)
+    writer.manifest = manifest
+    writer.commit()
+    for name in matching(writer.storage.list(), MANIFEST_FILES):
+        with suppress(OSError):  # The next manifest tries again.
+            writer.storage.delete_file(name)

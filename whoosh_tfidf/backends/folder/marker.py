@@ -1,16 +1,21 @@
 """A collection's folder: a Whoosh index, and a file that gives its format and language."""
 
 import json
+import os
+from collections.abc import Callable
 from pathlib import Path
 
 from whoosh import index
+from whoosh.fields import Schema
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import FileIndex
 
 from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.backends.folder.schema import make_schema
 from whoosh_tfidf.errors import FormatError
-from whoosh_tfidf.segments.encoding.compound import durable_file
+from whoosh_tfidf.segments.contents import latest_contents, read_latest
+from whoosh_tfidf.segments.encoding.commit import sync_names, write_durably
+from whoosh_tfidf.segments.watching import Watch
 
 FORMAT = 1
 MARKER = "collection.json"
@@ -22,7 +27,10 @@ def is_collection(path: str | Path) -> bool:
     return (Path(path) / MARKER).is_file()
 
 
-def create_folder(path: Path, language: str, exist_ok: bool) -> None:
+def create_folder(
+    path: Path, language: str, exist_ok: bool, fill: Callable[[FileIndex], None] | None = None
+) -> None:
+    """The folder becomes a collection only when `fill` has given its index the content."""
     language = analyzer(language).language
     if path.exists() and not path.is_dir():
         raise FileExistsError(f"{path} is a file. A collection needs a new or empty folder.")
@@ -34,16 +42,39 @@ def create_folder(path: Path, language: str, exist_ok: bool) -> None:
     lock.acquire(blocking=True)  # The workers of a server may all start at once.
     try:
         if not _is_made(path, exist_ok):
-            storage.create_index(make_schema(language))
-            with durable_file(storage, _DRAFT) as file:
-                file.write(json.dumps({"format": FORMAT, "language": language}).encode())
+            write_durably(storage, _DRAFT, _encoded(language))
+            ix = storage.create_index(make_schema(language))
+            if fill:
+                fill(ix)
             storage.rename_file(_DRAFT, MARKER)
+            sync_names(storage)
     finally:
         lock.release()
 
 
-def open_folder(path: Path) -> tuple[FileIndex, str]:
-    """The index and its language."""
+def set_language(path: Path, language: str) -> None:
+    """The marker's language is for people. The one that counts is the analyzer's in the schema."""
+    draft = f"{MARKER}.{os.urandom(6).hex()}"
+    write_durably(FileStorage(str(path)), draft, _encoded(language))
+    (path / draft).replace(path / MARKER)
+
+
+def open_folder(path: Path) -> tuple[FileIndex, Schema]:
+    """The index, and the schema of its latest commit."""
+    check_format(path)
+    storage = FileStorage(str(path))
+
+    def read(watch: Watch) -> tuple[FileIndex, Schema]:
+        schema = latest_contents(watch).schema  # Before Whoosh, which would unpickle damage.
+        return storage.open_index(), schema
+
+    try:
+        return read_latest(storage, "MAIN", read)
+    except index.EmptyIndexError:
+        raise FormatError(f"The index files in {path} are gone. Index again.") from None
+
+
+def check_format(path: Path) -> None:
     if not is_collection(path):
         if path.is_dir() and index.exists_in(str(path)):
             raise FormatError(
@@ -53,7 +84,6 @@ def open_folder(path: Path) -> tuple[FileIndex, str]:
     try:
         marker = json.loads((path / MARKER).read_bytes())
         newer = marker["format"] > FORMAT
-        language = "" if newer else marker["language"]
     except (ValueError, KeyError, TypeError):
         raise FormatError(f"{path / MARKER} is damaged. Restore it, or index again.") from None
     if newer:
@@ -61,10 +91,10 @@ def open_folder(path: Path) -> tuple[FileIndex, str]:
             f"The collection in {path} has format {marker['format']}, which is newer than the"
             f" {FORMAT} that this version reads. Upgrade whoosh-tfidf."
         )
-    try:
-        return index.open_dir(str(path)), language
-    except index.EmptyIndexError:
-        raise FormatError(f"The index files in {path} are gone. Index again.") from None
+
+
+def _encoded(language: str) -> bytes:
+    return json.dumps({"format": FORMAT, "language": language}).encode()
 
 
 def _is_made(path: Path, exist_ok: bool) -> bool:
@@ -76,7 +106,8 @@ def _is_made(path: Path, exist_ok: bool) -> bool:
             f"{path} already holds a collection. Use Collection.open(), or pass exist_ok=True."
         )
     # Beside the lock, these are a creation that is under way or was cut short.
-    unfinished = _CREATION_LOCK, _DRAFT, "_MAIN_0.toc"
+    index_files = ("_MAIN_", "MAIN_") if _DRAFT in names else ("_MAIN_0.toc",)
+    unfinished = _CREATION_LOCK, _DRAFT, *index_files
     if names and not (_CREATION_LOCK in names and all(n.startswith(unfinished) for n in names)):
         raise FileExistsError(
             f"{path} is not empty, and is not a collection that Collection.open() could read."

@@ -1,24 +1,40 @@
 """A collection's folder as a whole: its commits, its writers and its copies."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from whoosh.index import FileIndex
 from whoosh.reading import IndexReader
 
-from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.backends.folder import marker
 from whoosh_tfidf.backends.folder.batch import Batch
-from whoosh_tfidf.backends.folder.manifests import latest_manifest
+from whoosh_tfidf.backends.folder.manifests import commit_with_manifest, stored_manifest
+from whoosh_tfidf.backends.folder.schema import TEXT
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.registry import latest_statistics, open_reader, release
 from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.kernels import is_compiled
+from whoosh_tfidf.segments.commits import Commit
+from whoosh_tfidf.segments.contents import latest_contents, read_latest
+from whoosh_tfidf.segments.watching import Watch
+from whoosh_tfidf.writing import bulk_writer
 
 
 class Store:
     def __init__(self, path: Path) -> None:
-        # Absolute, so that the program may change its working folder.
-        self.index, self.language = marker.open_folder(path.absolute())
+        self._path = path.absolute()  # The program may change its working folder.
+        self.index, schema = marker.open_folder(self._path)
+        self._language: str = schema[TEXT].analyzer.language
+        self._closed = False
+
+    @property
+    def language(self) -> str:
+        """That of the latest commit, since another collection can take this one's place."""
+        if not self._closed:
+            self._language = self.statistics().schema[TEXT].analyzer.language
+        return self._language
 
     def reader(self) -> IndexReader:
         """A reader of the latest commit."""
@@ -29,14 +45,53 @@ class Store:
         return latest_statistics(self.index)
 
     def batch(self, timeout: float) -> Batch:
-        return Batch(self.index, analyzer(self.language), timeout)
+        marker.check_format(self._path)
+        return Batch(self.index, timeout)
 
     def manifest(self) -> Any:
-        return latest_manifest(self.index)
+        def read(watch: Watch) -> bytes:
+            return stored_manifest(self.index.storage, latest_contents(watch))
+
+        return json.loads(read_latest(self.index.storage, self.index.indexname, read))
+
+    def copy(self, target: Path, replace: bool) -> None:
+        exists = marker.is_collection(target)
+        if exists and target.samefile(self._path):
+            raise InputError(f"{target} is this very collection. Copy it to another folder.")
+        if exists and not replace:
+            raise FileExistsError(
+                f"{target} already holds a collection. Choose a new folder, or ask to replace it."
+            )
+
+        def read(watch: Watch) -> tuple[Commit, bytes]:
+            commit = Commit(self.index, watch)  # Mapped, so that writers may remove its files.
+            return commit, stored_manifest(self.index.storage, commit.contents)
+
+        commit, manifest = read_latest(self.index.storage, self.index.indexname, read)
+        for segment in commit.segments:
+            segment.verify()
+
+        def fill(ix: FileIndex) -> None:
+            with bulk_writer(ix) as writer:
+                writer.replace_all(commit.schema, commit.segments)
+                commit_with_manifest(writer, manifest)
+
+        language = commit.schema[TEXT].analyzer.language
+        if exists:
+            fill(marker.open_folder(target)[0])
+            marker.set_language(target, language)
+        else:
+            marker.create_folder(target, language, exist_ok=False, fill=fill)
+
+    def compact(self) -> None:
+        marker.check_format(self._path)
+        with bulk_writer(self.index) as writer:
+            writer.purge()
+            release(self.index)  # A file that is mapped keeps its place on the disk.
 
     def info(self) -> dict[str, Any]:
         size = 0
-        for path in Path(self.index.storage.folder).iterdir():
+        for path in self._path.iterdir():
             with suppress(FileNotFoundError):  # A writer may be removing it.
                 size += path.stat().st_size
         return {
@@ -47,4 +102,5 @@ class Store:
         }
 
     def close(self) -> None:
+        self._closed = True
         release(self.index)

@@ -1,4 +1,4 @@
-"""Describe an index, and check its caches."""
+"""Describe an index, and check it for damage."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +11,7 @@ from whoosh_tfidf.cli.opening import open_index
 from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.kernels import is_compiled
-from whoosh_tfidf.segments.checking import Finding, check_caches
+from whoosh_tfidf.segments.checking import Finding, check_caches, check_files
 from whoosh_tfidf.sources.listing import shown
 from whoosh_tfidf.sources.manifest import load, records_sources
 
@@ -26,7 +26,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "--check",
         action="store_true",
-        help="compare each cache file with the index, and rebuild those that fail",
+        help="verify the checksums, and rebuild any cache file that disagrees with the index",
     )
     parser.add_json()
 
@@ -35,16 +35,18 @@ def run(arguments: Arguments) -> None:
     with open_index(arguments) as index:
         # First, because gathering the facts would rebuild some caches unseen.
         labels = [CATEGORY] if isinstance(index, Collection) else []
+        segments = check_files(index.index) if arguments.check else {}
         findings = check_caches(index.index, labels) if arguments.check else []
         facts = index.info() | {"compiled": is_compiled()}
         if isinstance(index, Collection):
             facts["sources"] = _sources(index.manifest(), index.path)
     if arguments.json:
-        check = {"check": [asdict(finding) for finding in findings]} if arguments.check else {}
-        terminal.say_json(facts | check)
+        check = {"checksums": segments, "check": [asdict(finding) for finding in findings]}
+        terminal.say_json(facts | check if arguments.check else facts)
     else:
         terminal.say_table([row for fact in facts.items() for row in _rows(*fact)], "<<")
         if arguments.check:
+            _say_checksums(segments)
             _say_findings(findings)
     # Without its file, a search builds the arrays in memory.
     if any(
@@ -97,9 +99,16 @@ def _source(entry: dict[str, Any]) -> str:
     return f"{entry['path']} ({counted(entry['documents'], 'document')}){''.join(settings)}"
 
 
+def _say_checksums(segments: dict[str, bool]) -> None:
+    verified = sum(segments.values())
+    terminal.say()
+    terminal.say(f"Verified the checksums of {counted(verified, 'segment')}.")
+    if unverified := len(segments) - verified:
+        terminal.say(f"Read {counted(unverified, 'segment')} with no checksum.")
+
+
 def _say_findings(findings: list[Finding]) -> None:
     faults = [finding for finding in findings if finding.state != "sound"]
-    terminal.say()
     for fault in faults:
         ending = "rebuilt" if fault.rebuilt else "could not be rebuilt"
         terminal.say(f"{fault.file} ({fault.content}): {fault.state}, {ending}")

@@ -2,10 +2,12 @@
 
 import pickle
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
+from typing import Any
 
 from whoosh.codec.whoosh3 import STORED_COLUMN
+from whoosh.fields import Schema
 from whoosh.reading import SegmentReader
 
 from whoosh_tfidf.segments.decoding import unpack_block, w3_postings
@@ -15,25 +17,42 @@ from whoosh_tfidf.segments.encoding.per_document import compress_stored, pickle_
 Extract = Callable[[SegmentReader, str, Sequence[int], int], Sparse]
 
 
-def field_names(reader: SegmentReader) -> set[str]:
+def field_names(reader: SegmentReader, schema: Schema) -> set[str]:
     """The schema's fields that the segment may hold, those that match a glob included."""
-    prefix = reader.segment().make_filename(".")
-    files = [name.removeprefix(prefix) for name in reader.storage().list()]
-    columns = [name[:-4] for name in files if name.endswith(".col") and not name.startswith("_")]
-    return set(reader.schema.names([*reader.indexed_field_names(), *columns]))
+    return set(schema.names(_indexed_and_columns(reader)))
 
 
-def stored_documents(reader: SegmentReader, docnums: Sequence[int]) -> Iterator[bytes]:
-    """Still compressed. The values of fields that the schema has lost are dropped."""
-    column = reader._perdoc.column_reader("_stored", STORED_COLUMN)._child
-    schema, names = reader.schema, set(reader.schema.names())
-    for docnum in docnums:
-        data = column._dbfile.get(column._offsets[docnum], column._lengths[docnum])
-        values = pickle.loads(zlib.decompress(data)) if data else {}
+def holds_removed_fields(reader: SegmentReader) -> bool:
+    stored = {name for _, values in _stored(reader, reader.all_doc_ids()) for name in values}
+    return any(name not in reader.schema for name in stored.union(_indexed_and_columns(reader)))
+
+
+def stored_documents(
+    reader: SegmentReader, schema: Schema, docnums: Sequence[int]
+) -> Iterator[bytes]:
+    """Still compressed. The values of fields that the schema lacks are dropped."""
+    names = set(schema.names())
+    for data, values in _stored(reader, docnums):
         if not values.keys() <= names and not all(name in schema for name in values):
             kept = {name: value for name, value in values.items() if name in schema}
             (data,) = compress_stored([pickle_stored(kept)])
         yield data
+
+
+def _indexed_and_columns(reader: SegmentReader) -> list[str]:
+    prefix = reader.segment().make_filename(".")
+    files = [name.removeprefix(prefix) for name in reader.storage().list()]
+    columns = [name[:-4] for name in files if name.endswith(".col") and not name.startswith("_")]
+    return [*reader.indexed_field_names(), *columns]
+
+
+def _stored(
+    reader: SegmentReader, docnums: Iterable[int]
+) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    column = reader._perdoc.column_reader("_stored", STORED_COLUMN)._child
+    for docnum in docnums:
+        data = column._dbfile.get(column._offsets[docnum], column._lengths[docnum])
+        yield data, pickle.loads(zlib.decompress(data)) if data else {}
 
 
 def column(reader: SegmentReader, name: str, docnums: Sequence[int], base: int) -> Sparse:
