@@ -38,13 +38,14 @@ test-pythons:
 	  $(MAKE) test PYTHON=python$$version VENV=.venv-$$version || exit 1; \
 	done
 
-# Pins each lower bound in pyproject.toml. The oldest wheels are for the oldest Python.
+# Pins each lower bound in pyproject.toml. The oldest wheels are for the oldest Python, and the
+# oldest Starlette's test client needs httpx.
 test-lowest: export PIP_CONSTRAINT = .venv-lowest/pins.txt
 test-lowest: export PIP_BUILD_CONSTRAINT = .venv-lowest/pins.txt
 test-lowest:
 	python3.11 -m venv --clear .venv-lowest
 	grep -Eo '[A-Za-z0-9_-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > $(PIP_CONSTRAINT)
-	.venv-lowest/bin/pip install --quiet --editable ".[test]"
+	.venv-lowest/bin/pip install --quiet --editable ".[test]" httpx
 	.venv-lowest/bin/pytest -n auto
 
 test-forks: test-fork-whoosh-reloaded test-fork-whoosh3
