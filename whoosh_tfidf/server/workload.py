@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 
-RUNNING, WAITING = 3, 60
+RUNNING, WAITING = 2, 60
 PATIENCE = 2  # Seconds that a search may wait for its turn.
 
 Answer = TypeVar("Answer")
@@ -21,7 +21,7 @@ class Busy(HTTPException):
 
 
 class Workload:
-    """A few searches run at once, so that a slow one holds up no other. The rest wait briefly."""
+    """Two searches run at once, so that a slow one holds up no other. The rest wait briefly."""
 
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(RUNNING, "search")
