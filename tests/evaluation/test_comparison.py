@@ -59,8 +59,10 @@ def test_an_unknown_measure_is_refused(measure):
         compare({"x": ranker()}, QUERIES, QRELS, [measure])
 
 
-@pytest.mark.parametrize(("asked", "judged"), [("051", "51"), ("51", "051"), ("0", "00")])
-def test_a_number_meets_its_judgments_whatever_its_leading_zeros(asked, judged):
+@pytest.mark.parametrize(
+    ("asked", "judged"), [("051", "51"), ("51", "051"), ("0", "00"), ("51.0", "51"), ("５１", "51")]
+)
+def test_a_number_meets_its_judgments_however_it_is_written(asked, judged):
     comparison = compare({"x": ranker(one=["a"])}, {asked: "one"}, {judged: {"a": 1}})
     assert comparison.results[0].per_query["MRR"] == {judged: 1}
     assert comparison.unjudged == comparison.missing == []

@@ -50,6 +50,7 @@ def test_every_form_of_queries_reads_alike(file, content):
         "51\t0\ta\t2\n51\t0\tb\t0\n52\t0\ta\t1",
         '"51"\t"a"\t"2"\n51\tb\t0\t\n52\ta\t1',
         "51 0 a\t2\n51 0 b\t0\n52 0 a\t1",
+        "51,a,2E+00\n51,b,0E+00\n52,a,1.00E+00",
         "51,a,2\n51,b,0\n52,a,1",
         gzip.compress(b"51 0 a 2\n51 0 b 0\n52 0 a 1\n"),
         "\n".join(
@@ -69,6 +70,10 @@ def test_stray_quotes_join_no_queries(file):
         "2": "wine",
         "3": '12"',
     }
+
+
+def test_a_quoted_query_may_hold_a_tab(file):
+    assert read_queries(file('1\t"red\twine"\n2\ttea\n')) == {"1": "red\twine", "2": "tea"}
 
 
 def test_an_id_may_hold_spaces_and_commas(file):

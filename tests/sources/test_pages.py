@@ -112,6 +112,11 @@ def test_prose_between_rules_is_not_front_matter(prose):
     assert documents("a.md", f"---\n{prose}---\nBody")[0]["text"] == "Just words\nBody"
 
 
+def test_a_heading_and_a_note_between_rules_are_not_faulty_front_matter():
+    [page] = documents("a.md", "---\n\n# Title\n\nNote: a\nb\n\n---\nBody")
+    assert (page["title"], page["text"]) == ("Title", "Note: a b\nBody")
+
+
 def test_bad_front_matter_is_refused_with_its_line():
     with pytest.raises(BadRecord, match=r"^a\.md:3: .*YAML"):
         documents("a.md", "---\nn: 1\ntitle: a: b\n---\n")

@@ -8,6 +8,7 @@ import numpy as np
 
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.evaluation.measures import MEASURES, Measures
+from whoosh_tfidf.evaluation.reading import whole_number
 from whoosh_tfidf.evaluation.runs import Run, strictly_ranked, trec_id
 from whoosh_tfidf.evaluation.significance import paired_test
 
@@ -86,10 +87,15 @@ def compare(
 
 def spelled_as_judged(queries: Mapping[str, str], judged: Collection[str]) -> dict[str, str]:
     """The queries under the ids of their judgments, where one file has 051 and the other 51."""
-    spare = {id.lstrip("0"): id for id in judged if id.isdigit() and id not in queries}
+    spare = {_as_number(id): id for id in judged if id not in queries}
     return {
-        id if id in judged else spare.pop(id.lstrip("0"), id): text for id, text in queries.items()
+        id if id in judged else spare.pop(_as_number(id), id): text for id, text in queries.items()
     }
+
+
+def _as_number(id: str) -> int | str:
+    number = whole_number(id)
+    return id if number is None else number
 
 
 def _run(

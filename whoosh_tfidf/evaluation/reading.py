@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 
 from whoosh_tfidf.sources import BadRecord, Place, ReadOptions, limits
@@ -140,7 +141,7 @@ def _plain(content: str, shapes: dict[str, str], most_cells: int = 0) -> Iterato
         cut = delimiter.strip() or None
         yield from ((n, [c.strip() for c in line.split(cut, most_cells - 1)]) for n, line in lines)
         return
-    width = 1 + lines[0][1].count(delimiter) if lines else 0
+    width = 1 + min((line.count(delimiter) for _, line in lines[:_VOTERS]), default=0)
     for row in split_rows(((number, f"{line}\n") for number, line in lines), delimiter, width):
         if isinstance(row, Unreadable):
             raise row
@@ -167,9 +168,16 @@ def _topics(content: str) -> Iterator[Cells]:
         line += topic.count("\n")
 
 
+def whole_number(cell: str) -> int | None:
+    """Spreadsheets and data frames write 2 as 2.0, 2,0 or 2E+00. But 2,000 may be thousands."""
+    if not re.fullmatch(r"[+-]?\d{1,15}([.,]0{1,2}|([.,]\d+)?[eE]\+0?\d)?", cell):
+        return None
+    number = Decimal(cell.replace(",", "."))
+    return int(number) if number == int(number) else None
+
+
 def _grade(cell: str, line: int) -> int:
-    # Spreadsheets and data frames write 2 as 2.0 or 2,0.
-    whole = re.fullmatch(r"([+-]?\d{1,9})([.,]0{1,2})?", cell)
-    if not whole or abs(int(whole[1])) > _MAX_GRADE:
+    grade = whole_number(cell)
+    if grade is None or abs(grade) > _MAX_GRADE:
         raise Unreadable(f"the grade {cell[:40]!r} is not a whole number up to {_MAX_GRADE}.", line)
-    return int(whole[1])
+    return grade

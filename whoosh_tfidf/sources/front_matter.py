@@ -13,7 +13,7 @@ from whoosh_tfidf.sources.fields import Columns
 _FENCED = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
-_OPENS_WITH_A_KEY = re.compile(r"""(?:\s|#.*+)*+["']?[\w-]+["']? ?(?::\s|=)""")
+_OPENS_WITH_A_KEY = re.compile(r"""(?:#.*+\s*+)*+\s*+["']?[\w-]+["']? ?(?::\s|=)""")
 _SAYS_IF_PUBLIC = re.compile(
     r"""^[ \t{"']*+(?:draft|published|noindex|robots)["' \t]*[:=]""", re.IGNORECASE | re.MULTILINE
 )

@@ -12,8 +12,9 @@ HIDING_ELEMENTS = (
     "title script style noscript template svg iframe object canvas audio video select button "
     "dialog rt rp annotation"
 ).split()
+_HEADINGS = ":is(h1, h2, h3, h4, h5, h6, dt, summary)"
 # A button that folds a panel out names its subject, and the panel is there to be read.
-_READABLE = "button:is([aria-expanded], [aria-controls])"
+_READABLE = f"button[aria-expanded], button[aria-controls], button:has({_HEADINGS})"
 _NEVER_TEXT = (
     f":is({', '.join(HIDING_ELEMENTS)}):not({_READABLE}), "
     "[hidden]:not([hidden=until-found], [role=region], [role=tabpanel]), "
@@ -28,7 +29,6 @@ _SURROUNDINGS = (
     "header, footer, aside, [role=complementary], #header, #footer, #sidebar, #nav, #menu, "
     ".footer, .sidebar, .sphinxsidebar, .navbar, .nav, .menu"
 )
-_HEADINGS = ":is(h1, h2, h3, h4, h5, h6, dt)"
 _BLOCKS = (
     "address, article, aside, blockquote, br, caption, center, dd, details, div, dl, dt, "
     "fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, label, "
@@ -81,20 +81,12 @@ def _parse(markup: str) -> Any:
     page = LexborHTMLParser(markup)
     for meta in page.css("meta[name=robots i]"):
         check_robots(meta.attributes.get("content") or "")
-    for button in page.css("button"):
-        if _is_a_heading(button):
+    # A question that opens when clicked is its heading's only words, unlike "Copy link".
+    for heading in page.css(f"{_HEADINGS}:has(button)"):
+        button = heading.css_first("button")
+        if button and not any(map(str.isalpha, heading.text().replace(button.text(), "", 1))):
             button.unwrap()
     return page
-
-
-def _is_a_heading(button: Any) -> bool:
-    """As in a list of questions that open when clicked, and unlike "Copy link" beside one."""
-    heading = button.parent
-    if heading.tag in ("span", "div"):
-        heading = heading.parent
-    if not re.fullmatch("h[1-6]|dt|summary", heading.tag):
-        return button.css_first(_HEADINGS) is not None
-    return not any(map(str.isalpha, heading.text().replace(button.text(), "", 1)))
 
 
 def _main_of(page: Any) -> Any:
