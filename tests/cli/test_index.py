@@ -58,6 +58,11 @@ def test_every_run_says_what_it_left_out_and_why(cli):
     assert cli.json("index", "ix", "docs", "--no-follow-links")["removed"] == 1
 
 
+def test_a_page_that_is_not_for_the_index_can_still_be_compared_with_it(cli, site):
+    page = write("a.html", "---\ndraft: true\n---\n<meta name=robots content=noindex>Add cheese.")
+    assert "docs/food/pizza.md" in cli.out("similar", site, "--file", page)
+
+
 def test_the_language_and_a_sources_options_outlast_the_run(cli):
     table = write("a.csv", "Nr;Inhalt\n7;Häuser am See\n".encode("cp1252"))
     cli.out("index", "ix", table, "--language", "de", "--id-column=nr", "--text-column", "inhalt")

@@ -41,7 +41,7 @@ def texts_in(name: str, options: ReadOptions) -> list[tuple[str, str]]:
 
 
 def whole_file(name: str, arguments: Arguments, language: str) -> str:
-    options = ReadOptions(language, arguments.encoding, format="text")
+    options = ReadOptions(language, arguments.encoding, format="text", private_pages=True)
     if (format_of(name) or "text") == "text":  # Its title would be the file's name.
         texts = [document["text"] for document, _ in read([name], options)]
     else:

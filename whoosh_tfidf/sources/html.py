@@ -5,7 +5,6 @@ from collections import deque
 from typing import Any
 
 from whoosh_tfidf.sources import limits
-from whoosh_tfidf.sources.publishing import check_robots
 from whoosh_tfidf.sources.tags import elements, xml_as_html
 
 HIDING_ELEMENTS = (
@@ -43,20 +42,26 @@ def read_html(markup: str) -> dict[str, Any]:
     page = _parse(xml_as_html(markup))
     # Any stray element ends the head early, and so puts the title into the body.
     title = _one_line(page.css_first("title:not(svg *)"))
+    robots = _robots(page)
     _remove(page.root, f"{_NEVER_TEXT}, {_NAVIGATION}")
     heading, text = _heading_and_text(_main_of(page))
     # "Heading — Site name" would make every page match the site's name in its title.
     if heading and re.match(rf"{re.escape(heading)}\s+[-–—|·•»:]", title):
         title = heading
-    return {"title": title or heading, "text": text}
+    return {"title": title or heading, "text": text, "robots": robots}
 
 
 def read_fragment(markup: str) -> dict[str, Any]:
     """For markup that has no site around it. Its first top heading is the title."""
     page = _parse(markup)
+    robots = _robots(page)
     _remove(page.root, _NEVER_TEXT)
     heading, text = _heading_and_text(page.body)
-    return {"title": heading, "text": text}
+    return {"title": heading, "text": text, "robots": robots}
+
+
+def _robots(page: Any) -> str:
+    return ",".join(tag.attributes.get("content") or "" for tag in page.css("meta[name=robots i]"))
 
 
 def _heading_and_text(root: Any) -> tuple[str, str]:
@@ -79,8 +84,6 @@ def _parse(markup: str) -> Any:
     if markup.count("<") > 4 * limits.HTML_DEPTH:
         deque(elements(markup), maxlen=0)
     page = LexborHTMLParser(markup)
-    for meta in page.css("meta[name=robots i]"):
-        check_robots(meta.attributes.get("content") or "")
     # A question that opens when clicked is its heading's only words, unlike "Copy link".
     for heading in page.css(f"{_HEADINGS}:has(button)"):
         button = heading.css_first("button")

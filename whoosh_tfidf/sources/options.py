@@ -32,6 +32,7 @@ class ReadOptions:
     `language` says which Windows code page to expect beside Unicode; `encoding` overrides both.
     `format`, one of FORMATS, is for standard input and for named files of an unknown type.
     The columns are for tables and JSON. Several `text_columns` are joined.
+    `private_pages` reads drafts and noindex pages too. No later run inherits it.
     An empty string stands for the default, and so undoes the setting of an earlier run.
     """
 
@@ -43,6 +44,7 @@ class ReadOptions:
     text_columns: Sequence[str] = ()
     category_column: str | None = None
     url_column: str | None = None
+    private_pages: bool = False
 
     def __post_init__(self) -> None:
         names = [self.text_columns] if isinstance(self.text_columns, str) else self.text_columns
@@ -64,4 +66,5 @@ class ReadOptions:
         return replace(self, **{**recorded, **given})
 
     def as_record(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value and name != "language"}
+        lasting = vars(self).keys() - {"language", "private_pages"}
+        return {name: value for name, value in vars(self).items() if value and name in lasting}

@@ -29,7 +29,7 @@ from whoosh_tfidf.sources.listing import (
 )
 from whoosh_tfidf.sources.markdown import read_markdown
 from whoosh_tfidf.sources.options import ReadOptions, format_of
-from whoosh_tfidf.sources.publishing import check_front_matter
+from whoosh_tfidf.sources.publishing import check_public
 from whoosh_tfidf.sources.tables import Row, read_table
 
 Document = dict[str, Any]
@@ -98,7 +98,8 @@ def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
         text = Text(stream, options, is_html=format == "html")
         format = format or _format_of_pipe(text.start)
         if format in _PAGE_READERS:
-            yield 0, _page(file, _page_fields(text.whole(limits.DOCUMENT_CHARACTERS), format))
+            source = text.whole(limits.DOCUMENT_CHARACTERS)
+            yield 0, _page(file, _page_fields(source, format, options))
             return
         if format == "jsonl" and text.is_empty and file.path != STDIN:
             raise empty_export()
@@ -120,10 +121,14 @@ def _format_of_pipe(start: str) -> str:
     return "json" if first_line.startswith(("[", "{")) else "csv"
 
 
-def _page_fields(source: str, format: str) -> Document:
+def _page_fields(source: str, format: str, options: ReadOptions) -> Document:
     front, body = ({}, source) if format == "text" else split_front_matter(source)
-    check_front_matter(front)
-    fields = _PAGE_READERS[format](body) | front
+    fields = _PAGE_READERS[format](body)
+    robots = fields.pop("robots", "")
+    if not options.private_pages:
+        check_public(front)
+        check_public({"robots": robots})
+    fields |= front
     if title := fields.get("title"):
         # A heading that became the title is not text too, or snippets would repeat it.
         fields["text"] = fields["text"].removeprefix(f"{title}\n")
