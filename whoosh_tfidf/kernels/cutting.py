@@ -95,6 +95,7 @@ class _Cursor:
     chinese: Iterator[str] | None  # The dictionary's words from here on.
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def advance(self) -> cython.bint:
         """Move `start` and `end` to the next word, if there is one."""
         at: cython.Py_ssize_t = self.resume
@@ -117,6 +118,7 @@ class _Cursor:
         return True
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def ending_size(self, at: cython.Py_ssize_t) -> cython.int:
         """How far a word goes on past its letters: c++, c#, e.g, i.e, or an English clitic."""
         sign: cython.Py_UCS4 = self.character(at)
@@ -137,6 +139,7 @@ class _Cursor:
         return 0 if _is_a_to_z(self.character(at + 1)) else 1
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def character_end(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
         at += 1
         # Decomposed Hangul spells one syllable with two or three letters.
@@ -147,6 +150,7 @@ class _Cursor:
         return at
 
     @cython.cfunc
+    @cython.exceptval(-1)
     def next_chinese_size(self) -> cython.Py_ssize_t:
         if self.chinese is None:
             self.chinese = iter(self.cutter.dictionary(self.chinese_runs()))

@@ -9,7 +9,7 @@ from whoosh.fields import FieldType, Schema, SpellField
 
 from whoosh_tfidf.arrays import Ints, slabs, spread, starts_of
 from whoosh_tfidf.segments.columns import rounded_lengths
-from whoosh_tfidf.segments.decoding import is_counted
+from whoosh_tfidf.segments.decoding import is_counted, raw_postings
 from whoosh_tfidf.segments.encoding import extraction
 from whoosh_tfidf.segments.encoding.content import FieldContent, SegmentContent
 from whoosh_tfidf.segments.encoding.footprint import merges_as_arrays
@@ -87,7 +87,8 @@ def _merge_postings(name: str, kind: FieldType, sources: list[_Source], count: i
         if spelling:  # Whoosh posts all these words to document 0, with another field's values.
             renumbered[0] = source.base
         last = None  # That document may then share a number, and a word, with the next.
-        for term, docnum, weight, value in extraction.raw_postings(source.segment.reader, name):
+        postings = raw_postings(source.segment.reader, name, not spelling)
+        for term, docnum, weight, value in postings:
             if (number := renumbered[docnum]) >= 0 and (term, number) != last:
                 last = term, number
                 buffer.add(number, [(term, 0, weight, ONCE if spelling else value)], 1.0)

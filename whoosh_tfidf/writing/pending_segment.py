@@ -24,7 +24,6 @@ from whoosh_tfidf.writing.word_numbers import WordNumbers
 MAX_FIELD_CHARACTERS = 16_000_000
 MAX_STORED_BYTES = 128 * 2**20
 
-_UNCOMPRESSED = 1 << 22  # Bytes of stored fields that wait, to be compressed by several threads.
 _MAX_BOOST = 1e20  # Weights are 32-bit floats.
 _ENTRY_COST = 150  # Bytes for a stored document, a label, a column value or a vector.
 
@@ -66,17 +65,14 @@ class PendingSegment:
         self.doc_count = 0
         self._fields: dict[str, _Field] = {}
         self._buffers: dict[str, Buffer] = {}
-        self._vocabularies: dict[object, WordNumbers] = {}
+        self._words: dict[int, WordNumbers] = {}  # By the id of their analyzer.
         self._stored: list[bytes] = []
-        self._pickles: list[bytes] = []
-        self._pickles_size = self._stored_size = self._entries_size = 0
+        self._stored_size = self._entries_size = 0
 
     def prepare(self, values: Mapping[str, Any]) -> Document:
         """Whoosh's `add_document` arguments, analysed. The batch gains no document by it."""
         document, stored = Document(), {}
         boost = _boost(values["_boost"]) if "_boost" in values else 1.0
-        for vocabulary in self._vocabularies.values():
-            vocabulary.recent.clear()
         for name, value in values.items():
             if name.startswith("_"):
                 continue
@@ -113,10 +109,8 @@ class PendingSegment:
             size = _ENTRY_COST + sys.getsizeof(value)
             self._entries_size += size
             document.size += size
-        self._pickles.append(document.stored)
-        self._pickles_size += len(document.stored) + _ENTRY_COST
-        if self._pickles_size > _UNCOMPRESSED:
-            self._compress()
+        self._stored.append(stored := compress_stored(document.stored))
+        self._stored_size += len(stored) + _ENTRY_COST // 3
         self.doc_count += 1
 
     def docnums_with(self, name: str, term: bytes) -> list[int]:
@@ -144,16 +138,15 @@ class PendingSegment:
     def peak_size(self) -> int:
         """An estimate of the most memory that the batch takes, up to the end of writing it."""
         buffers = self._buffers.values()
-        held = sum(part.size() for part in (*buffers, *self._vocabularies.values()))
+        held = sum(part.size() for part in (*buffers, *self._words.values()))
         scratch = max((buffer.scratch() for buffer in buffers), default=0)
         # Stored fields are written first, and about half of their memory can be used again.
         scratch = max(scratch, self._stored_size // 2) + self._stored_size // 2
         lengths = 3 * self.doc_count * len(buffers)  # Even for documents without the field.
-        return self._entries_size + self._pickles_size + held + lengths + scratch
+        return self._entries_size + held + lengths + scratch
 
     def content(self) -> SegmentContent:
         """Reading it empties the batch."""
-        self._compress()
         # Whoosh fails to read a column that one segment lacks, so every segment gets them all.
         for name in self.schema.names():
             if name not in self._fields:
@@ -194,25 +187,19 @@ class PendingSegment:
         if plan.spelling and plan.spelling not in self._fields:
             self._open(plan.spelling)
         if kind.indexed and takes_words(kind):
-            split = type(kind.analyzer).words
-            vocabulary = self._vocabularies.setdefault(split, WordNumbers(kind.analyzer))
-            self._buffers[name] = WordBuffer(kind, vocabulary)
+            if id(kind.analyzer) not in self._words:
+                self._words[id(kind.analyzer)] = WordNumbers(kind)
+            self._buffers[name] = WordBuffer(kind, self._words[id(kind.analyzer)])
         elif kind.indexed:
             self._buffers[name] = PostingBuffer(kind)
         return plan
-
-    def _compress(self) -> None:
-        compressed = compress_stored(self._pickles)
-        self._stored += compressed
-        self._stored_size += sum(map(len, compressed)) + _ENTRY_COST // 3 * len(compressed)
-        self._pickles, self._pickles_size = [], 0
 
     def _drain_stored(self) -> Iterator[bytes]:
         yield from self._stored
         self._stored.clear()
 
     def _drain_buffers(self) -> Iterator[tuple[str, FieldContent]]:
-        self._vocabularies.clear()
+        self._words.clear()
         for name in sorted(self._buffers):
             if self.schema[name].format is not None:
                 yield name, self._buffers.pop(name).invert(self.doc_count)

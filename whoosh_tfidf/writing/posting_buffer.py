@@ -115,6 +115,6 @@ def _counts(format_: formats.Format | None, values: list[bytes]) -> tuple[Ints |
     tfs, positions = [], []
     for start in range(0, len(values) + 1, _SLAB):
         some_tfs, some_positions = decode_values(format_, values[start : start + _SLAB])
-        tfs.append(narrowed(some_tfs))
-        positions.append(narrowed(some_positions))
+        tfs.append(narrowed(np.array(some_tfs, np.int64)))
+        positions.append(narrowed(np.array(some_positions, np.int64)))
     return np.concatenate(tfs), np.concatenate(positions)

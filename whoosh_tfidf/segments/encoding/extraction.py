@@ -3,14 +3,12 @@
 import pickle
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
 from typing import Any
 
 from whoosh.codec.whoosh3 import STORED_COLUMN
 from whoosh.fields import Schema
 from whoosh.reading import SegmentReader
 
-from whoosh_tfidf.segments.decoding import unpack_block, w3_postings
 from whoosh_tfidf.segments.encoding.content import Sparse
 from whoosh_tfidf.segments.encoding.per_document import compress_stored, pickle_stored
 
@@ -35,7 +33,7 @@ def stored_documents(
     for data, values in _stored(reader, docnums):
         if not values.keys() <= names and not all(name in schema for name in values):
             kept = {name: value for name, value in values.items() if name in schema}
-            (data,) = compress_stored([pickle_stored(kept)])
+            data = compress_stored(pickle_stored(kept))
         yield data
 
 
@@ -79,14 +77,3 @@ def vectors(reader: SegmentReader, name: str, docnums: Sequence[int], base: int)
             while (size := file.get_int(at)) >= 0:
                 at += 4 + size
             yield number, file.get(start, at + 4 - size - start)
-
-
-def raw_postings(reader: SegmentReader, name: str) -> Iterator[tuple[bytes, int, float, bytes]]:
-    """Term, document number, weight and encoded value."""
-    if name not in reader.indexed_field_names():
-        return
-    for term, blocks in w3_postings(reader, name):
-        for block in blocks:
-            gaps, weights, values = unpack_block(block)
-            for posting in zip(accumulate(gaps), weights, values or [b""] * len(gaps), strict=True):
-                yield term, *posting

@@ -20,13 +20,13 @@ def merges_as_arrays(field: FieldType) -> bool:
 
 def field_footprint(field: FieldType, terms: int, postings: int, tokens: int, gaps: bool) -> int:
     positions = tokens if field.format.supports("positions") else 0
-    size = 260 * terms + 12 * postings + (44 if gaps else 4) * positions
+    size = 260 * terms + 18 * postings + (44 if gaps else 8) * positions
     return size if merges_as_arrays(field) else size + 135 * postings + 16 * positions
 
 
 def encoding_scratch(postings: int, positions: int) -> int:
     """What encoding takes for the most frequent terms, as a term is never cut in two."""
-    return 200 * postings + 26 * positions
+    return 60 * postings + 14 * positions
 
 
 def per_document_size(reader: SegmentReader) -> int:

@@ -1,28 +1,25 @@
 """What Whoosh keeps for each document: stored fields, columns, lengths and vectors."""
 
 import pickle
-import zlib
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from math import isnan
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 from whoosh.codec.whoosh3 import W3Codec, W3TermInfo
 from whoosh.columns import Column, NumericColumn, VarBytesColumn
 from whoosh.fields import FieldType
 from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import byte_to_length
 
-from whoosh_tfidf.arrays import Ints, slabs, starts_of
+from whoosh_tfidf.arrays import Ints, starts_of
 from whoosh_tfidf.segments.encoding.compound import Chunk
 from whoosh_tfidf.segments.encoding.content import Sparse
-from whoosh_tfidf.segments.encoding.parallel import in_threads
 
 _LENGTHS = np.array([byte_to_length(byte) for byte in range(256)])
-_STORED_LEVEL = 3
-_STORED_SLAB = 1 << 18  # Bytes that a thread compresses at a time.
 _TYPECODES = {"B": ">u1", "H": ">u2", "I": ">u4", "q": ">i8"}
 
 
@@ -30,12 +27,8 @@ def pickle_stored(values: dict[str, Any]) -> bytes:
     return pickle.dumps(values, 4) if values else b""
 
 
-def compress_stored(pickles: Sequence[bytes]) -> list[bytes]:
-    def compress(bounds: tuple[int, int]) -> list[bytes]:
-        return [data and zlib.compress(data, _STORED_LEVEL) for data in pickles[slice(*bounds)]]
-
-    jobs = slabs(starts_of(list(map(len, pickles))), _STORED_SLAB)
-    return [data for slab in in_threads(compress, jobs) for data in slab]
+def compress_stored(pickled: bytes) -> bytes:
+    return pickled and isal_zlib.compress(pickled, 1)
 
 
 def stored_column(documents: Iterable[Chunk]) -> Iterator[Chunk]:

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 from whoosh.codec.whoosh3 import W3Codec, W3Segment
@@ -20,13 +19,12 @@ from whoosh_tfidf.segments.encoding.footprint import (
     per_document_size,
     record_footprint,
 )
-from whoosh_tfidf.segments.encoding.parallel import in_threads
 from whoosh_tfidf.segments.encoding.per_document import encode_column, length_bytes, stored_column
 from whoosh_tfidf.segments.encoding.term_index import TermIndex
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.segment import Segment, labels_key, postings_key
 
-_SLAB = 1 << 17  # Postings and positions that a thread encodes at a time.
+_SLAB = 1 << 17  # Postings and positions that are encoded at a time.
 _TERM_COST = 6  # A term takes as much work as this many postings.
 
 Part = tuple[str, Iterable[Chunk]]
@@ -58,7 +56,7 @@ class _Encoder:
         self.content = content
         self.arrays: dict[str, FieldArrays] = {}
         self.total_lengths: dict[str, int] = defaultdict(int)
-        self.footprint = self.scratch = 0
+        self.footprint = self.scratch = self._postings_size = 0
         self._terms = TermIndex()
         self._columns: dict[str, bytes] = {}
 
@@ -96,15 +94,16 @@ class _Encoder:
     def _field_postings(self, name: str, field: FieldContent) -> Iterator[Chunk]:
         kind, arrays = self.schema[name], field.arrays
         lengths = length_bytes(field.lengths if kind.scorable else np.zeros_like(field.lengths))
-        if kind.scorable:
+        if kind.scorable and field.lengths.any():
             self._columns[f"_{name}_len"] = lengths.tobytes()
             self.total_lengths[name] = int(field.lengths.sum())
         work = arrays.posting_starts + _TERM_COST * np.arange(len(arrays.terms) + 1)
         jobs = slabs(work + arrays.position_starts if len(arrays.positions) else work, _SLAB)
-        encode = partial(encode_terms, kind.format, field, lengths)
-        for encoded, terms in zip(in_threads(encode, jobs), jobs, strict=True):
-            self._terms.add(name, arrays.terms.tolist(*terms), encoded)
-            yield encoded.postings.data.data
+        for terms in jobs:
+            blocks, entries = encode_terms(kind.format, field, lengths, terms, self._postings_size)
+            self._terms.add(name, arrays.terms.tolist(*terms), entries)
+            self._postings_size += len(blocks)
+            yield blocks
         self.arrays[name] = arrays
         counts = len(arrays.terms), len(arrays.docnums), len(arrays.positions)
         self.footprint += field_footprint(kind, *counts, gaps=len(arrays.steps) > 0)
