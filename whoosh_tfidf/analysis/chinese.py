@@ -1,33 +1,14 @@
 """Chinese words, from the dictionaries of the `zh` extra."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache
 from unicodedata import normalize
 
 from whoosh_tfidf.analysis import folding
 from whoosh_tfidf.analysis.characters import character_kinds
-from whoosh_tfidf.kernels.cutting import Cutter, Kind
+from whoosh_tfidf.kernels.cutting import Cutter
+from whoosh_tfidf.kernels.translation import Translation
 
-
-class _Simplified(dict[int, str]):
-    """A `str.translate` table, filled as characters are met.
-
-    Going one character at a time keeps offsets, and folds a word alike in any context.
-    """
-
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        # OpenCC leaves Taiwan's way to write the particle 着.
-        super().__init__({ord("著"): "着"})
-        self._convert = convert
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        if character_kinds()[code] == Kind.HAN:
-            simpler = self._convert(normalize("NFKC", character))
-            if simpler != character:
-                character = self[ord(simpler[0])]
-        self[code] = character
-        return character
+_FIXED = {"著": "着"}  # OpenCC leaves Taiwan's way to write the particle.
 
 
 class Dictionary:
@@ -43,7 +24,8 @@ class Dictionary:
                 'In the project\'s folder, run: pip install ".[zh]"'
             ) from error
         self._jieba = rjieba
-        self._simplified = _Simplified(opencc.OpenCC("t2s").convert)
+        self._convert = opencc.OpenCC("t2s").convert
+        self.simplify = Translation(self._simplest).apply
         self._is_noun = cache(lambda character: rjieba.tag(character)[0][1] == "n")
         # A text is often cut for several fields in a row.
         self.cut = lru_cache(1)(lambda runs: rjieba.cut(self.simplify(runs)))
@@ -53,9 +35,6 @@ class Dictionary:
         # Chinese characters have no case or accents.
         plain = word[: folding.LONGEST_TERM] if self.is_chinese(word) else folding.fold(word)
         return self.simplify(plain)
-
-    def simplify(self, text: str) -> str:
-        return text.translate(self._simplified)
 
     def parts(self, word: str) -> tuple[str, ...]:
         """The dictionary words inside a Chinese word, and the characters that name a thing.
@@ -68,6 +47,15 @@ class Dictionary:
         found = dict.fromkeys((*inside, *filter(self._is_noun, simple), simple[-1]))
         found.pop(simple, None)
         return tuple(found)
+
+    def _simplest(self, character: str) -> str:
+        """Going one character at a time keeps offsets, and folds a word alike in any context."""
+        if not self.is_chinese(character):
+            return character
+        if character in _FIXED:
+            return _FIXED[character]
+        simpler = self._convert(normalize("NFKC", character))
+        return character if simpler == character else self._simplest(simpler[0])
 
 
 @cache

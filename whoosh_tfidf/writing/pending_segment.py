@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
+from whoosh.columns import VarBytesColumn
 from whoosh.fields import ID, IDLIST, KEYWORD, FieldType, Schema
 
 from whoosh_tfidf.errors import InputError, LimitError, UnknownFieldError
@@ -173,8 +174,10 @@ class PendingSegment:
         if kind.vector and (vector := encode_vector(kind, value)):
             document.entries.append((plan.vectors, vector))
         if kind.column_type and kept is not None:
-            raw = deepcopy(kind.to_column_value(kept))  # The caller may go on to change it.
-            encode_column(kind.column_type, [(0, raw)], 1)  # Later, it would fail the whole batch.
+            raw = kind.to_column_value(kept)
+            if type(raw) is not bytes or type(kind.column_type) is not VarBytesColumn:
+                raw = deepcopy(raw)  # The caller may go on to change it.
+                encode_column(kind.column_type, [(0, raw)], 1)  # Later, it would fail the segment.
             document.entries.append((plan.values, raw))
         if plan.labelled:
             document.entries += [(plan.labels, label) for label, _ in labels_in(kind, [kept])]

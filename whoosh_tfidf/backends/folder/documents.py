@@ -1,6 +1,7 @@
 """A user's document to the values of the index's fields, and back."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
@@ -80,15 +81,17 @@ def to_fields(document: object, analyzer: Analyzer) -> dict[str, Any]:
         for name, value in document.items()
         if name != ID and (kept.get(name) is None or kept[name] != value)
     }
-    both, spans = indexed_text(title, text), analyzer.spans(text)
+    both = indexed_text(title, text)
+    edges = analyzer.edges(both)  # The writer asks for the same next, so Chinese is cut only once.
+    edges = edges[: 2 * bisect_left(edges[::2], len(text))]
     return kept | {
         ID: id_term(id),
         f"_stored_{ID}": id,
         TEXT: both,
         f"_stored_{TEXT}": text,
         WORDS: both,
-        OFFSETS: pack_offsets(text, spans),
-        f"_{TEXT}_boost": LIST_WEIGHT if _is_list(text, len(spans)) else 1.0,
+        OFFSETS: pack_offsets(text, edges),
+        f"_{TEXT}_boost": LIST_WEIGHT if _is_list(text, len(edges) // 2) else 1.0,
         FIELDS: further or None,
     }
 

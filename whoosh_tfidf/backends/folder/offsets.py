@@ -1,11 +1,9 @@
 """Where each word of a text lies in its UTF-8 bytes, packed so that any one can be read alone."""
 
-from itertools import chain
 from struct import Struct
 
 import numpy as np
 
-from whoosh_tfidf.analysis.analyzers import Span
 from whoosh_tfidf.arrays import Ints
 
 _SHORT_TEXT = 0xFFFF  # Bytes.
@@ -25,13 +23,13 @@ def word_counts(text_sizes: Ints, packed_sizes: Ints) -> Ints:
     return packed_sizes // np.where(text_sizes <= _SHORT_TEXT, _NARROW.size, _WIDE.size)
 
 
-def pack_offsets(text: str, spans: list[Span]) -> bytes:
-    data = text.encode()
-    edges = np.fromiter(chain.from_iterable(spans), np.intp, 2 * len(spans))
+def pack_offsets(text: str, edges: memoryview) -> bytes:
+    """From the start and the end of each word in turn, counted in characters."""
+    data, places = text.encode(), np.asarray(edges)
     if len(data) > len(text):
         starts_character = (np.frombuffer(data + b" ", np.uint8) & 0xC0) != 0x80
-        edges = starts_character.nonzero()[0][edges]
-    records = np.empty(len(spans), _DTYPES[record_for(len(data))])
-    records["start"] = edges[::2]
-    records["size"] = np.minimum(edges[1::2] - edges[::2], 255)
+        places = starts_character.nonzero()[0].take(places)
+    records = np.empty(len(edges) // 2, _DTYPES[record_for(len(data))])
+    records["start"] = places[::2]
+    records["size"] = np.minimum(places[1::2] - places[::2], 255)
     return records.tobytes()
