@@ -3,15 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from itertools import pairwise
 from typing import Self, TypeVar
 
 import numpy as np
 
 from whoosh_tfidf.arrays import Floats
 from whoosh_tfidf.mining.corpus import Corpus, check_text
-from whoosh_tfidf.stages import MarkovReranker
-from whoosh_tfidf.stages.walk import Walk
+from whoosh_tfidf.stages.markov import order_steps
 
 _ORDER_SHARE = 0.4
 
@@ -50,33 +49,14 @@ def similarity(corpus: Corpus, text_a: str, text_b: str) -> Similarity:
     idfs = {term: corpus.idf(term) for term in dict.fromkeys(a + b)}
     x, y = (np.array([tf[t] * idf for t, idf in idfs.items()]) for tf in (Counter(a), Counter(b)))
     cosine = min(1.0, float(x @ y) / math.sqrt((x @ x) * (y @ y)))
-    return Similarity(cosine, (_order(a, b, idfs) + _order(b, a, idfs)) / 2)
+    shares = (min(1.0, _order(p, q, idfs) / _order(p, p, idfs)) for p, q in ((a, b), (b, a)))
+    return Similarity(cosine, sum(shares) / 2)
 
 
-def _order(chain: Sequence[str], other: Sequence[str], idfs: Mapping[str, float]) -> float:
-    """order(chain, other) / order(chain, chain), capped at 1."""
-    theirs, own = MarkovReranker().steps(_TextWalk(chain, [other, chain], idfs))[0].sum(0)
-    return min(1.0, float(theirs / own))
-
-
-class _TextWalk(Walk):
-    """A walk through texts outside the index.
-
-    It counts pairs once, where the re-ranker's walk would take quadratic time on a long chain.
-    """
-
-    def __init__(
-        self, chain: Sequence[str], texts: Sequence[Sequence[str]], idfs: Mapping[str, float]
-    ) -> None:
-        self._chain, self._texts = chain, texts
-        self.idfs = np.array([idfs[term] for term in chain])[:, None]
-        self.tfs = np.array([[tf[term] for term in chain] for tf in map(Counter, texts)]).T
-
-    def transitions(self, first_gap: int, weights: Floats) -> Floats:
-        sums = np.zeros(self.tfs.shape)
-        for column, text in enumerate(self._texts):
-            for gap, weight in enumerate(weights, first_gap):
-                counts = Counter(zip(text, text[gap:], strict=False))
-                steps = zip_longest(self._chain, self._chain[1:])
-                sums[:, column] += weight * np.array([counts[step] for step in steps])
-        return sums
+def _order(chain: Sequence[str], text: Sequence[str], idfs: Mapping[str, float]) -> float:
+    """The order score that `MarkovReranker` would give the text for a query of the chain."""
+    terms, pairs = set(text), Counter(pairwise(text))
+    weights = np.array([idfs[term] for term in chain])
+    held = np.array([term in terms for term in chain])
+    transitions = np.array([*(pairs[pair] for pair in pairwise(chain)), 0])
+    return float(order_steps(weights, held, transitions).sum())

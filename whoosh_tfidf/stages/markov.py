@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whoosh_tfidf.arrays import Floats
+from whoosh_tfidf.arrays import Floats, Mask
 from whoosh_tfidf.stages.base import Reranker
 from whoosh_tfidf.stages.walk import Walk
 from whoosh_tfidf.weighting import FLOOR
@@ -14,14 +14,19 @@ _FORWARDS = 0.5 ** np.arange(_REACH)
 _BY_GAP = np.concatenate([_FORWARDS[::-1] / 2, [0], _FORWARDS])  # From -8 to 8.
 
 
+def order_steps(idfs: Floats, held: Mask, transitions: Floats) -> Floats:
+    """W · (1 + c) for each keyword. W is its IDF where the document holds it."""
+    return np.where(held, idfs, FLOOR) * (1 + transitions)
+
+
 @dataclass(frozen=True)
 class MarkovReranker(Reranker):
     """order = Σ W · (1 + c), where c counts how often the next keyword directly follows."""
 
     def steps(self, walk: Walk) -> tuple[Floats, dict[str, Floats]]:
-        weight = np.where(walk.tfs > 0, walk.idfs, FLOOR)
-        count = walk.transitions(1, np.ones(1))
-        return weight * (1 + count), {"W": weight, "transitions": count}
+        held, count = walk.tfs > 0, walk.transitions(1, np.ones(1))
+        weight = np.where(held, walk.idfs, FLOOR)
+        return order_steps(walk.idfs, held, count), {"W": weight, "transitions": count}
 
     def full_marks(self, order: Floats) -> float:
         return float(order.max())
