@@ -114,8 +114,7 @@ def nearest_centroid(corpus: Corpus, texts: Texts, model: Weighting) -> list[str
         term, label, means = labels.class_means(postings, model.scores(postings))
         table[label, some.start + term] = means / np.sqrt(squares[label])
         factors[some][postings.owners] = model.weights(postings) / postings.tf
-    cosines = texts.times(texts.tf * factors[texts.columns], lambda at: table[:, at], len(squares))
-    return best_of(corpus, cosines)
+    return best_of(corpus, texts.matrix(texts.tf * factors[texts.columns]) @ table.T)
 
 
 def best_of(corpus: Corpus, scores: Any) -> list[str]:

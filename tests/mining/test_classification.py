@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.mining.conftest import NEWS
 from tests.mining.reference import Reference, built, collections, texts
 from whoosh_tfidf.index import field
-from whoosh_tfidf.mining import classification, pairs, ridge, ridge_classifier
+from whoosh_tfidf.mining import classification, matrix, pairs, ridge, ridge_classifier
 from whoosh_tfidf.mining import texts as texts_module
 
 methods = pytest.mark.parametrize("method", [None, "markov"])
@@ -23,7 +23,8 @@ def test_both_methods_equal_the_reference_in_pieces_of_any_size(make, collection
         if tiny:
             patch.setattr(field, "_BATCH", 3)
             patch.setattr(pairs, "_SLAB", 3)
-            patch.setattr(texts_module, "_TABLE_CELLS", 5)
+            patch.setattr(matrix, "_BLOCK", 5)
+            patch.setattr(matrix, "_CELLS_A_POSTING", 1)
             patch.setattr(texts_module, "_SLAB", 3)
             patch.setattr(classification, "_CHARACTERS", 40)
         for method in ("ridge", "markov"):
@@ -51,6 +52,15 @@ def test_the_regression_is_near_exact_on_the_sample_that_fits(make, monkeypatch,
     rows = topics(120)
     expected = Reference(rows).ridge(["w9", "w12", "w17"], sample)
     assert dict(make(rows, "none").classify("w9 w12 w17")) == pytest.approx(expected, abs=0.02)
+
+
+def test_a_sampled_regression_after_deletions_equals_a_rebuild(make, monkeypatch):
+    monkeypatch.setattr(ridge_classifier, "_MAX_POSTINGS", 450)
+    rows, long = topics(150), " ".join(f"w{n}" for n in range(200))
+    changed = make([*rows, (long, ["x"]), (long, ["gone"])], "none", commits=3)
+    changed.delete(150, 151)
+    expected = dict(make(rows, "none").classify("w9 w12 w17"))
+    assert dict(changed.classify("w9 w12 w17")) == pytest.approx(expected, abs=1e-6)
 
 
 @methods
@@ -113,3 +123,14 @@ def test_mining_loads_only_when_it_is_called():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert "collection.collection" in loaded
     assert "mining" not in loaded
+
+
+def test_only_classification_loads_scipy(news):
+    code = f"""if True:
+        import sys, whoosh_tfidf
+        site = whoosh_tfidf.Collection.open({str(news.path)!r})
+        site.similar(0), site.keywords(0), site.category_keywords(), site.similarity("a", "b")
+        print("scipy" in sys.modules, site.classify("bread")[0][0], "scipy" in sys.modules)"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", code]).split() == b"False food True".split()
+    )

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 
 from tests.mining.reference import built, collections, mean, texts
-from whoosh_tfidf.index import field
+from whoosh_tfidf.mining import matrix
 
 
 @settings(max_examples=20)
@@ -11,7 +11,7 @@ def test_keywords_equal_the_reference(make, collection, text):
     site, reference = built(make, collection)
     assert dict(site.keywords(text=text)) == pytest.approx(reference.tf_idf(text.split()))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(field, "_BATCH", 3)
+        patch.setattr(matrix, "_BLOCK", 3)
         found, first = site.category_keywords(), site.category_keywords(1)
     assert found.keys() == reference.sizes.keys()
     for label, words in found.items():

@@ -33,11 +33,17 @@ class Labels:
         self.field = field
         self.terms = terms.subset(used)
         self.sizes = np.bincount(codes, minlength=len(used))
-        self._codes = codes[members.docnums.argsort(kind="stable")]
-        self._starts = starts_of(np.bincount(members.docnums, minlength=field.index.size))
-        self._single = bool(np.diff(self._starts).max(initial=0) <= 1)
+        counts = np.bincount(members.docnums, minlength=field.index.size)
+        # Each document's labels are a run of `codes`.
+        self.codes = codes.astype(np.int32).take(members.docnums.argsort(kind="stable"))
+        self.starts = starts_of(counts).astype(np.int32)
+        # A short cut that stays in the CPU's cache: the only label, if it fits a byte, or else -1.
+        self.sole = np.full(len(counts), -1, np.int8)
+        self.sole[members.docnums] = np.where(codes < 128, codes, -1)
+        self.sole[counts > 1] = -1
+        self._single = bool(counts.max(initial=0) <= 1)
         self._warned = False
-        self.nbytes = self._codes.nbytes + self._starts.nbytes + self.terms.nbytes
+        self.nbytes = self.codes.nbytes + self.starts.nbytes + self.sole.nbytes + self.terms.nbytes
 
     @cached_property
     def names(self) -> list[str]:
@@ -45,22 +51,25 @@ class Labels:
 
     def of(self, docnums: Ints) -> tuple[Ints, Ints]:
         """For each observation among these documents: its index in `docnums`, and its label."""
-        starts = self._starts.take(docnums)
-        counts = self._starts[1:].take(docnums) - starts
+        starts = self.starts.take(docnums)
+        counts = self.starts[1:].take(docnums) - starts
         if self._single:
             rows = counts.nonzero()[0]
-            return rows, self._codes.take(starts.take(rows))
-        return np.arange(len(docnums)).repeat(counts), self._codes.take(spread(starts, counts))
+            return rows, self.codes.take(starts.take(rows))
+        return np.arange(len(docnums)).repeat(counts), self.codes.take(spread(starts, counts))
 
     def gain(self, postings: Postings, ratio: bool = False) -> Floats:
         """Each term's information gain in bits, or its gain ratio."""
-        terms = postings.term_count
         if len(self.sizes) < 2:
             self._warn()
-            return np.ones(terms)
+            return np.ones(postings.term_count)
         _, cells, term, label = self._cells(postings)
+        inside = np.bincount(cells).astype(np.float64)
+        return self.gain_of(term, label, inside, postings.term_count, ratio)
+
+    def gain_of(self, term: Ints, label: Ints, inside: Floats, terms: int, ratio: bool) -> Floats:
+        """`gain`, from the number of documents for each term and label that meet."""
         total, size = float(self.sizes.sum()), self.sizes[label].astype(np.float64)
-        inside = np.bincount(cells).astype(np.float64)  # Of this label, and with this term.
         present = np.bincount(term, inside, terms)
         absent = total - present
         # IG is the mutual information of term and label. As a sum over the cells of their table,
@@ -79,7 +88,7 @@ class Labels:
 
     def class_mean(self, postings: Postings, values: Floats) -> Floats:
         rows, cells, _, label = self._cells(postings)
-        means = self._means(cells, values[rows], label)
+        means = np.bincount(cells, values[rows]) / self.sizes[label]
         counts = np.bincount(rows, minlength=len(values))
         sums = np.bincount(rows, means[cells], len(values))
         # An unlabelled document is its own class.
@@ -87,11 +96,12 @@ class Labels:
 
     def class_means(self, postings: Postings, values: Floats) -> tuple[Ints, Ints, Floats]:
         """For each term and label that meet: the two, and the mean over that label's documents."""
-        rows, cells, term, label = self._cells(postings)
-        return term, label, self._means(cells, values[rows], label)
+        term, label, sums = self.class_sums(postings, values)
+        return term, label, sums / self.sizes[label]
 
-    def _means(self, cells: Ints, values: Floats, label: Ints) -> Floats:
-        return np.bincount(cells, values) / self.sizes[label]
+    def class_sums(self, postings: Postings, values: Floats) -> tuple[Ints, Ints, Floats]:
+        rows, cells, term, label = self._cells(postings)
+        return term, label, np.bincount(cells, values[rows]).astype(np.float64, copy=False)
 
     def _cells(self, postings: Postings) -> tuple[Ints, Ints, Ints, Ints]:
         """Each observation's posting and cell; each cell's term and label."""

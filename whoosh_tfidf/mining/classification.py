@@ -1,21 +1,15 @@
 """Ranks the categories for texts, by either method."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from whoosh_tfidf.arrays import slabs, starts_of
 from whoosh_tfidf.checks import check_choice
 from whoosh_tfidf.mining.corpus import Corpus, check_text
-from whoosh_tfidf.mining.markov_classifier import MarkovClassifier
-from whoosh_tfidf.mining.ridge_classifier import RidgeClassifier
 from whoosh_tfidf.mining.texts import Texts
 from whoosh_tfidf.weighting.matches import falling
-
-METHODS: dict[str, Callable[[Corpus], RidgeClassifier | MarkovClassifier]] = {
-    "ridge": RidgeClassifier,
-    "markov": MarkovClassifier,
-}
 
 _CHARACTERS = 8_000_000  # Of texts that share one pass over their terms' postings.
 
@@ -24,8 +18,12 @@ def classify(
     corpus: Corpus, texts: Iterable[str], method: str | None = None
 ) -> list[list[tuple[str, float]]]:
     """For each text, every (category, score), best first. A text's scores add up to 1."""
-    method = "ridge" if method is None else method
-    check_choice("method", method, *METHODS)
+    # They load scipy, which takes longer than the other kinds of mining do.
+    from whoosh_tfidf.mining.markov_classifier import MarkovClassifier
+    from whoosh_tfidf.mining.ridge_classifier import RidgeClassifier
+
+    check_choice("method", "ridge" if method is None else method, "ridge", "markov")
+    classifier: Any = MarkovClassifier if method == "markov" else RidgeClassifier
     if isinstance(texts, str):
         raise TypeError("Expected a list of texts, not one string. For one text, use classify().")
     texts = list(map(check_text, texts))
@@ -34,7 +32,7 @@ def classify(
     ranked: list[list[tuple[str, float]]] = []
     names = np.array(labels.names, object)
     for start, stop in slabs(starts_of([len(text) + 1 for text in texts]), _CHARACTERS):
-        scores = corpus.derived(METHODS[method]).scores(Texts(corpus, texts[start:stop]))
+        scores = corpus.derived(classifier).scores(Texts(corpus, texts[start:stop]))
         scores[~scores.any(1)] = labels.sizes
         scores /= scores.sum(1, keepdims=True)
         order = falling(scores).argsort(1, kind="stable")

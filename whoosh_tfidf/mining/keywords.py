@@ -51,12 +51,12 @@ def category_keywords(
 
 
 def _marks(corpus: Corpus, limit: int) -> dict[str, list[tuple[str, float]]]:
-    labels, vocabulary = corpus.labels, corpus.field.vocabulary
+    labels, documents = corpus.labels, corpus.derived(Space).documents
+    vocabulary = documents.terms
     others = (labels.sizes.sum() - labels.sizes).clip(1)
     terms, label, marks = NO_INTS, NO_INTS, NO_FLOATS
     lowest = np.zeros(len(labels.names))  # What a term must beat to join each category's list.
-    for some, postings, weights in corpus.derived(Space).documents(vocabulary):
-        term, owner, means = labels.class_means(postings, weights)
+    for some, (term, owner, means) in documents.blocks(lambda at, rows: (at, rows.centroids())):
         inside = means * labels.sizes[owner]
         mark = means - (np.bincount(term, inside)[term] - inside) / others[owner]
         good = (mark > lowest[owner] + _NO_MARK).nonzero()[0]

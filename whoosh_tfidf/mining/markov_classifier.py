@@ -1,16 +1,15 @@
 """The classifier of Zhou, Yu and Guo (2015), reconstructed: class vectors and keyword order."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from whoosh_tfidf.arrays import Floats, Ints, distinct, locate, slabs, spread, starts_of
+from whoosh_tfidf.arrays import Floats, Ints, distinct
 from whoosh_tfidf.index.postings import ManyPostings, idf
 from whoosh_tfidf.mining.corpus import Corpus
 from whoosh_tfidf.mining.pairs import pair_shares
 from whoosh_tfidf.mining.similarity import blend
 from whoosh_tfidf.mining.texts import Texts, divided
 from whoosh_tfidf.weighting import ClassTfIdf
-
-_SLAB = 1 << 20
 
 
 class MarkovClassifier:
@@ -41,15 +40,13 @@ class MarkovClassifier:
         )
 
     def _cosine(self, texts: Texts, idfs: Floats) -> Floats:
-        def table(piece: slice) -> Floats:
-            terms = texts.terms.subset(piece)
-            cells = np.zeros((self._width, len(terms)))
-            for some, postings in self._corpus.field.batches(terms):
-                term, label, weights = self._class_weights(postings)
-                cells[label, some.start + term] = weights / self._norms[label]
-            return cells
-
-        return texts.times(texts.tf * idfs[texts.columns], table, self._width)
+        vectors = texts.matrix(texts.tf * idfs[texts.columns])
+        cosines = np.zeros((texts.count, self._width))
+        for some, postings in self._corpus.field.batches(texts.terms):
+            term, label, weights = self._class_weights(postings)
+            shape = postings.term_count, self._width
+            cosines += vectors[:, some] @ csr_array((weights, (term, label)), shape)
+        return divided(cosines, self._norms)
 
     def _order(self, texts: Texts, idfs: Floats) -> Floats:
         """The sum over a text's pairs of IDF(first) · the category's share of that pair."""
@@ -57,16 +54,10 @@ class MarkovClassifier:
         keys = first * len(texts.terms) + second
         wanted = distinct(keys)
         pair, label, shares = pair_shares(self._corpus, texts.terms, wanted)
-        bounds = starts_of(np.bincount(pair, minlength=len(wanted)))
-        pairs, _ = locate(wanted, keys)
-        starts, sizes = bounds[pairs], np.diff(bounds)[pairs]
-        order = np.zeros(texts.count * self._width)
-        for start, stop in slabs(starts_of(sizes), _SLAB):
-            some = slice(start, stop)
-            cells = spread(starts[some], sizes[some])
-            places = rows[some].repeat(sizes[some]) * self._width + label[cells]
-            np.add.at(order, places, idfs[first[some]].repeat(sizes[some]) * shares[cells])
-        return order.reshape(texts.count, self._width)
+        pairs = csr_array(
+            (idfs[first], (rows, wanted.searchsorted(keys))), (texts.count, len(wanted))
+        )
+        return (pairs @ csr_array((shares, (pair, label)), (len(wanted), self._width))).toarray()
 
     def _class_weights(self, postings: ManyPostings) -> tuple[Ints, Ints, Floats]:
         """`ClassTfIdf`, for each category instead of each document."""

@@ -1,38 +1,37 @@
 """Ridge regression over postings, with a coefficient for each document instead of each term."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from scipy.sparse import csc_array
+from threadpoolctl import threadpool_limits
 
 from whoosh_tfidf.arrays import Floats
-from whoosh_tfidf.mining.sparse import Sparse
 
 _PENALTY = 0.5
 _ROUNDS = 4
 
 
-def fit(blocks: Sequence[Sparse], targets: Floats) -> Floats:
-    """Coefficients A for which the weights W = A · X about minimise |targets − W · Xᵀ|² + λ|W|².
+def fit(examples: csc_array, targets: Floats) -> Floats:
+    """Coefficients A for which the weights W = X · A about minimise |targets − Xᵀ · W|² + λ|W|².
 
-    X has a row for each document, and each block holds some of its columns: whole terms.
+    X, the examples, has a row for each term and a column for each document.
     Each round adds the residuals of all categories to a basis, and solves exactly within it.
     These are block conjugate gradients: four rounds do what takes plain ones a dozen.
     """
-    basis = images = np.empty((0, targets.shape[1]))
-    residuals = targets
-    for _ in range(_ROUNDS):
-        direction = residuals / (np.sqrt(np.square(residuals).sum()) or 1)
-        image = np.zeros(targets.shape)
-        for block in blocks:
-            block.add_kernel(direction, image)
-        basis, images = np.vstack([basis, direction]), np.vstack([images, image])
-        fitted = images + _PENALTY * basis
-        gram, wanted = _product(images, fitted.T), _product(images, targets.T)
-        mix = np.linalg.lstsq(gram, wanted, rcond=1e-11)[0].T.astype(np.float64)
-        residuals = targets - _product(mix, fitted)
-    return _product(mix, basis)
-
-
-def _product(a: Floats, b: Floats) -> Floats:
-    """a @ b without BLAS, whose threads take far longer than the work on a busy machine."""
-    return np.einsum("ij,jk->ik", a, b)
+    examples = examples[np.bincount(examples.indices).nonzero()[0]]
+    width, residuals = targets.shape[1], targets
+    size = _ROUNDS * width
+    basis, fitted = np.empty((2, len(targets), size))
+    gram, wanted = np.empty((size, size)), np.empty((size, width))
+    # On a busy machine, BLAS's threads wait for each other far longer than the work takes.
+    with threadpool_limits(1, "blas"):
+        for start in range(0, size, width):
+            new, known = slice(start, start + width), slice(start + width)
+            direction = (residuals / (np.linalg.norm(residuals) or 1)).astype(examples.dtype)
+            image = (examples.T @ (examples @ direction)).astype(np.float64)
+            basis[:, new] = direction
+            fitted[:, new] = image + _PENALTY * direction
+            gram[new, known], wanted[new] = image.T @ fitted[:, known], image.T @ targets
+            gram[:start, new] = gram[new, :start].T
+            mix = np.linalg.lstsq(gram[known, known], wanted[known], rcond=1e-11)[0]
+            residuals = targets - fitted[:, known] @ mix
+        return basis @ mix

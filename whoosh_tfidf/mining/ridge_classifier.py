@@ -1,13 +1,27 @@
 """The default classifier: ridge regression, plus the cosine to each category's centroid."""
 
+from functools import partial, reduce
+from operator import call
+from typing import Any
+
 import numpy as np
 
-from whoosh_tfidf.arrays import NO_INTS, Floats, Ints, distinct, spread, starts_of
+from whoosh_tfidf.arrays import (
+    NO_INTS,
+    Floats,
+    Ints,
+    distinct,
+    narrowed,
+    run_heads,
+    spread,
+    starts_of,
+)
 from whoosh_tfidf.mining import ridge
 from whoosh_tfidf.mining.corpus import Corpus
+from whoosh_tfidf.mining.matrix import Matrix
 from whoosh_tfidf.mining.space import Space
-from whoosh_tfidf.mining.sparse import Sparse
 from whoosh_tfidf.mining.texts import Texts, divided
+from whoosh_tfidf.segments.encoding.parallel import in_threads
 
 _CENTROID_SHARE = 0.5
 _SHARPNESS = 8  # Makes the scores about as sure as they are right.
@@ -22,51 +36,53 @@ _LEAST_SAMPLE = 20  # Documents a category. A thinner sample would only add nois
 class RidgeClassifier:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        labels, sample = corpus.labels, _sample(corpus)
-        self._rows = np.full(corpus.field.index.size, -1, np.int32)
-        self._rows[sample] = np.arange(len(sample))
-
-        squares, blocks = np.zeros(len(labels.names)), []
-        for _, postings, weights in corpus.derived(Space).documents(corpus.field.vocabulary):
-            _, label, means = labels.class_means(postings, weights)
-            np.add.at(squares, label, means**2)
-            if len(sample):
-                rows = np.where(weights > 0, self._rows.take(postings.docnums), -1)
-                blocks.append(Sparse(rows, postings.owners, weights))
-        self._centroid_scales = divided(np.full(len(squares), _CENTROID_SHARE), np.sqrt(squares))
-
-        targets = np.zeros((len(labels.names), len(sample)))
-        examples, label = labels.of(sample)
-        targets[label, examples] = 1
-        self._coefficients = ridge.fit(blocks, targets) if len(sample) else targets
-        self.nbytes = self._rows.nbytes + self._coefficients.nbytes
+        space = corpus.derived(Space)
+        self._sampled = np.zeros(corpus.field.index.size, np.bool_)
+        # Side by side, as the regression keeps only one core busy.
+        jobs = [partial(self._fit, space), partial(_centroid_norms, space.documents)]
+        self._coefficients, norms = in_threads(call, jobs)
+        self._centroid_scales = divided(np.full(len(norms), _CENTROID_SHARE), norms)
+        self.nbytes = self._sampled.nbytes + self._coefficients.nbytes
 
     def scores(self, texts: Texts) -> Floats:
         """A row for each text. It is all 0 where no labelled document has any of its words."""
-        space, labels = self._corpus.derived(Space), self._corpus.labels
+        space = self._corpus.derived(Space)
+        vectors = texts.matrix(space.vectors(texts))
 
-        def table(piece: slice) -> Floats:
-            terms = texts.terms.subset(piece)
-            cells = np.zeros((len(labels.names), len(terms)))
-            for some, postings, weights in space.documents(terms):
-                term, label, means = labels.class_means(postings, weights)
-                cells[label, some.start + term] = means * self._centroid_scales[label]
-                if self._coefficients.size:
-                    block = Sparse(self._rows.take(postings.docnums), postings.owners, weights)
-                    cells[:, some.start + block.columns] += block.after(self._coefficients)
-            return cells
+        def product(some: slice, rows: Matrix) -> Floats:
+            table = rows.columns(self._sampled) @ self._coefficients
+            term, label, means = rows.centroids()
+            table[term, label] += means * self._centroid_scales[label]
+            return vectors[:, some] @ table
 
-        sums = texts.times(space.vectors(texts), table, len(labels.names))
+        sums = reduce(np.add, space.rows(texts.terms).blocks(product, len(self._centroid_scales)))
         return np.exp(_SHARPNESS * (sums - sums.max(1, keepdims=True))) * sums.any(1, keepdims=True)
 
+    def _fit(self, space: Space) -> Floats:
+        labels, sample = self._corpus.labels, _sample(self._corpus, space.posting_count)
+        self._sampled[sample] = True
+        targets = np.zeros((len(sample), len(labels.sizes)))
+        targets[labels.of(sample)] = 1
+        return (
+            ridge.fit(space.documents.columns(self._sampled), targets) if len(sample) else targets
+        )
 
-def _sample(corpus: Corpus) -> Ints:
+
+def _centroid_norms(documents: Matrix) -> Floats:
+    def squares(_: slice, rows: Matrix) -> Any:
+        _term, label, means = rows.centroids()
+        return np.bincount(label, means**2, len(rows.labels.sizes))
+
+    return np.sqrt(sum(documents.blocks(squares)))
+
+
+def _sample(corpus: Corpus, posting_count: float) -> Ints:
     """Every labelled document if they fit, or else evenly spaced ones of each category."""
     field, labels = corpus.field, corpus.labels
     width = len(labels.names)
     docnums, label = labels.of(np.arange(field.index.size))
-    labelled = distinct(docnums)
-    postings = field.posting_counts(field.vocabulary).sum() * len(labelled) / field.index.size
+    labelled = docnums[run_heads(docnums)]
+    postings = posting_count * len(labelled) / field.index.doc_count
     load = max(
         postings / _MAX_POSTINGS,
         postings * width / _MAX_POSTINGS_BY_CATEGORIES,
@@ -80,4 +96,4 @@ def _sample(corpus: Corpus) -> Ints:
     steps = spread(np.zeros(width, np.intp), quotas)
     # Counting back from the newest, so that a category's latest document is always in.
     places = (starts_of(labels.sizes)[1:] - 1).repeat(quotas) - (steps * load).astype(np.intp)
-    return distinct(docnums[label.argsort(kind="stable")][places])
+    return distinct(docnums[narrowed(label).argsort(kind="stable")][places])

@@ -2,16 +2,15 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain, count
+from typing import Any
 
 import numpy as np
 
 from whoosh_tfidf.arrays import Floats, Ints, run_heads, slabs, spread, starts_of
 from whoosh_tfidf.mining.corpus import Corpus
-from whoosh_tfidf.mining.sparse import Sparse
 
-_TABLE_CELLS = 1 << 21  # Of terms by categories, held at a time.
 _SLAB = 1 << 16
 
 
@@ -57,18 +56,11 @@ class Texts:
         """A weight for each count, scaled so that each text's vector has length 1."""
         return divided(weights, np.sqrt(np.bincount(self.rows, weights**2))[self.rows])
 
-    def times(self, weights: Floats, table: Callable[[slice], Floats], width: int) -> Floats:
-        """The texts' vectors times a table with a column for each term, made piece by piece."""
-        product = np.zeros((self.count, width))
-        step = max(1, _TABLE_CELLS // width)
-        for first in range(0, len(self.terms), step):
-            piece = table(slice(first, first + step))
-            inside = ((self.columns >= first) & (self.columns < first + step)).nonzero()[0]
-            for start in range(0, len(inside), _SLAB):
-                some = inside[start : start + _SLAB]
-                vectors = Sparse(self.columns[some] - first, self.rows[some], weights[some])
-                product[vectors.columns] += vectors.after(piece).T
-        return product
+    def matrix(self, weights: Floats) -> Any:
+        """The texts as rows of a sparse matrix, given a weight for each count."""
+        from scipy.sparse import csc_array
+
+        return csc_array((weights, (self.rows, self.columns)), (self.count, len(self.terms)))
 
     def _count(self, first: int, stop: int, starts: Ints) -> tuple[Ints, Ints]:
         """For some rows, each row << 32 | column that occurs, and how often."""

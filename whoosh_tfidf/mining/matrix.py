@@ -1,0 +1,132 @@
+"""A field's postings as a matrix of terms by documents, which is summed where it lies."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whoosh_tfidf.arrays import Floats, Ints, Mask, slabs, starts_of
+from whoosh_tfidf.index.field import FieldStatistics
+from whoosh_tfidf.index.labels import Labels
+from whoosh_tfidf.index.term_set import TermSet
+from whoosh_tfidf.kernels.matrix import add_by_document, add_by_label, pick
+from whoosh_tfidf.kernels.union import number_terms
+from whoosh_tfidf.segments.encoding.parallel import in_threads
+from whoosh_tfidf.segments.field_arrays import FieldArrays
+
+_BLOCK = 1 << 22  # Postings and cells that are worth a thread.
+_CELLS_A_POSTING = 32  # A rarer term gets no row with a cell for every label.
+
+V = TypeVar("V")
+Cells = tuple[Ints, Ints, Floats]  # For each term and label that meet: the two, and a value.
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A posting's entry is by_tf · by_term · by_document. The last is 0 for a deleted one."""
+
+    field: FieldStatistics
+    labels: Labels
+    terms: TermSet
+    counts: Ints  # Each term's postings.
+    by_tf: Floats
+    by_term: Floats
+    by_document: NDArray[np.float32]  # Single precision stays in the CPU's cache.
+
+    def rows(self, some: slice | Ints) -> Self:
+        terms = self.terms.subset(some)
+        return replace(self, terms=terms, counts=self.counts[some], by_term=self.by_term[some])
+
+    def blocks(self, work: Callable[[slice, Self], V], width: int = 0) -> Iterator[V]:
+        """`work` for some rows at a time, on several cores. It may make `width` cells a row."""
+        sizes = starts_of(self.counts + self._is_common() * len(self.labels.sizes) + width)
+        slices = [slice(*some) for some in slabs(sizes, _BLOCK) or [(0, 0)]]
+        return in_threads(lambda some: work(some, self.rows(some)), slices)
+
+    def document_sums(self) -> Floats:
+        sums = np.zeros(len(self.by_document))
+
+        def add(part: FieldArrays, numbers: Ints, own: slice) -> None:
+            postings = part.posting_starts, part.docnums, part.tfs, numbers
+            _call(add_by_document, *postings, self.by_tf, self.by_term, sums[own])
+
+        self._in_each_segment(add)
+        return sums * self.by_document
+
+    def label_sums(self) -> tuple[Cells, Floats]:
+        """Each term's sums over the documents of each label, and over all documents."""
+        labels, is_common = self.labels, self._is_common()
+        common, rare = is_common.nonzero()[0], (~is_common).nonzero()[0]
+
+        table, row_totals = np.zeros((len(common), len(labels.sizes))), np.zeros(len(common))
+        for part, numbers, own in self.rows(common)._segments():
+            postings = part.posting_starts, part.docnums, part.tfs, numbers
+            documents = self.by_document[own], labels.sole[own], labels.starts[own.start :]
+            _call(add_by_label, *postings, self.by_tf, *documents, labels.codes, table, row_totals)
+        cells = np.flatnonzero(table > 0)
+        row, label = np.divmod(cells, len(labels.sizes))
+
+        few = self.field.postings_of(self.terms.subset(rare))
+        weights = self.by_tf[few.tf.astype(np.intp)] * self.by_document[few.docnums]
+        rare_row, rare_label, rare_sums = labels.class_sums(few, weights)
+
+        totals = np.zeros(len(self.terms))
+        totals[common], totals[rare] = row_totals, few.totals(weights)
+        term, label = np.append(common[row], rare[rare_row]), np.append(label, rare_label)
+        sums = np.append(table.take(cells), rare_sums)
+        return (term, label, sums * self.by_term[term]), totals * self.by_term
+
+    def centroids(self) -> Cells:
+        term, label, sums = self.label_sums()[0]
+        return term, label, sums / self.labels.sizes[label]
+
+    def columns(self, wanted: Mask) -> Any:
+        """Those of the wanted documents, as a sparse array in single precision."""
+        from scipy.sparse import csr_array, hstack
+
+        def read(part: FieldArrays, numbers: Ints, own: slice) -> Any:
+            picked = np.empty(min(len(part.tfs), self.counts.sum()), np.int64)
+            starts, chosen = np.zeros(len(numbers) + 1, np.int32), wanted[own].view(np.uint8)
+            _call(pick, part.posting_starts, part.docnums, numbers, chosen, picked, starts[1:])
+            docnums, tfs = (array.take(picked[: starts[-1]]) for array in (part.docnums, part.tfs))
+            weights = self.by_tf.take(tfs) * self.by_document[own].take(docnums)
+            weights *= self.by_term.repeat(np.diff(starts))
+            entries = weights.astype(np.float32), docnums.astype(np.int32), starts
+            return csr_array(entries, (len(numbers), len(chosen))).tocsc()[:, wanted[own]]
+
+        return hstack(self._in_each_segment(read))
+
+    def _is_common(self) -> Mask:
+        return self.counts * _CELLS_A_POSTING >= len(self.labels.sizes)
+
+    def _segments(self) -> list[tuple[FieldArrays, Ints, slice]]:
+        """For each that has documents: its arrays, its numbers for the terms, and its documents."""
+        bounds = starts_of([segment.doc_count for segment in self.field.index.segments]).tolist()
+        each = zip(self.field.parts, self.terms.numbers, pairwise(bounds), strict=True)
+        return [(part, numbers, slice(*own)) for part, numbers, own in each if own[1] > own[0]]
+
+    def _in_each_segment(self, work: Callable[[FieldArrays, Ints, slice], V]) -> list[V]:
+        each = in_threads if self.counts.sum() > _BLOCK else map
+        return list(each(lambda segment: work(*segment), self._segments()))
+
+
+def all_terms(field: FieldStatistics) -> TermSet:
+    tables = [part.terms for part in field.parts]
+    if len(tables) < 2:
+        return field.all_terms()
+    bounds = starts_of(list(map(len, tables)))
+    text = np.concatenate([table.text for table in tables])
+    starts = starts_of(np.concatenate([np.diff(table.starts) for table in tables]))
+    least, columns = np.empty(len(tables), np.int64), np.empty(bounds[-1], np.int64)
+    _call(number_terms, text, starts, bounds[:-1].copy(), bounds[1:], least, columns)
+    numbers = np.full((len(tables), columns.max(initial=-1) + 1), -1, np.int32)
+    for row, (start, stop) in zip(numbers, pairwise(bounds), strict=True):
+        row[columns[start:stop]] = np.arange(stop - start)
+    return TermSet(tables, numbers)
+
+
+def _call(kernel: Callable[..., None], *arrays: Any) -> None:
+    kernel(*(array.data for array in arrays))
