@@ -127,7 +127,8 @@ def _merge_arrays(
         starts[:, own] = free[:, target]
         free[:, target] += sizes[:, own]
         boosts = np.broadcast_to(part.boosts, part.tfs.shape)
-        for first, stop in slabs(part.posting_starts, _SLAB):
+        work = part.position_starts if positional else part.posting_starts
+        for first, stop in slabs(work, _SLAB):
             some = slice(*part.posting_starts[[first, stop]])
             renumbered, old_tfs = source.renumbered[part.docnums[some]], part.tfs[some]
             live = renumbered >= 0
