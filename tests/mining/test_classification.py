@@ -101,6 +101,12 @@ def test_a_thousand_categories_are_told_apart(make, method):
     assert len(ranked[0]) == 1000
 
 
+def test_more_categories_than_a_byte_holds_equal_the_reference(make):
+    rows = [(text, [f"c{n}"]) for n, (text, _) in enumerate(topics(140))]
+    expected = Reference(rows).ridge(["w9", "w12", "w17"])
+    assert dict(make(rows, "none").classify("w9 w12 w17")) == pytest.approx(expected, rel=1e-3)
+
+
 @pytest.mark.parametrize("rows", [[], [("bread", None)]])
 def test_no_labels_is_a_clear_error(make, rows):
     site = make(rows)

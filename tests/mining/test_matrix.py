@@ -1,4 +1,3 @@
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -46,6 +45,6 @@ def test_sums_over_damaged_postings_stay_inside_their_arrays(make, name):
     field = FieldStatistics(index, "text", [replace(part, **{name: noise})])
     matrix = replace(Space(Corpus(index.field("text"), "category")).documents, field=field)
     matrix = replace(matrix, by_document=np.ones(index.size, np.float32))
-    assert matrix.document_sums().sum() == pytest.approx(matrix.label_sums()[1].sum())
-    with suppress(IndexError):  # Numpy's, which is no crash.
-        assert matrix.columns(index.live).shape == (len(matrix.terms), index.size)
+    total = pytest.approx(matrix.document_sums().sum())
+    assert matrix.label_sums()[1].sum() == total
+    assert 0 < matrix.sample(np.arange(index.size, dtype=np.int32), index.size).nnz <= len(part.tfs)

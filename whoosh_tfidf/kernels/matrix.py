@@ -74,19 +74,25 @@ def add_by_label(
 def pick(
     starts: cython.const[cython.longlong][::1],
     docnums: cython.const[cython.uint][::1],
+    tfs: cython.const[Count][::1],
     numbers: cython.const[cython.int][:],
-    wanted: cython.const[cython.uchar][::1],
-    picked: cython.longlong[::1],
-    stops: cython.int[::1],
-) -> None:
-    """List the postings of the wanted documents, and where each term's stop in that list."""
+    by_tf: cython.const[cython.double][::1],
+    by_term: cython.const[cython.double][::1],
+    by_document: cython.const[cython.float][::1],
+    columns: cython.const[cython.int][::1],
+    places: cython.int[:, ::1],
+    entries: cython.float[::1],
+) -> int:
+    """List and count the entries of the documents that have a column, which -1 is not."""
     count: cython.Py_ssize_t = 0
-    last = len(wanted) - 1
+    end, last, last_tf = min(len(docnums), len(tfs)), len(columns) - 1, len(by_tf) - 1
     with cython.nogil:
         for term in range(len(numbers)):
-            number, end = numbers[term], len(docnums)
-            start, stop = _edge(starts, number, end), _edge(starts, number + 1, end)
-            for at in range(start, min(stop, start + picked.shape[0] - count)):
-                picked[count] = at
-                count += wanted[min(docnums[at], last)]
-            stops[term] = count
+            number, factor = numbers[term], by_term[term]
+            for at in range(_edge(starts, number, end), _edge(starts, number + 1, end)):
+                docnum = min(docnums[at], last)
+                if columns[docnum] >= 0 and count < entries.shape[0]:
+                    places[0, count], places[1, count] = term, columns[docnum]
+                    entries[count] = by_tf[min(tfs[at], last_tf)] * factor * by_document[docnum]
+                    count += 1
+    return count

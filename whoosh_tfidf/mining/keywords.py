@@ -15,6 +15,7 @@ from whoosh_tfidf.weighting.matches import falling
 _SPARE = 3  # Candidates for each keyword wanted, as some turn out to be parts of others.
 _MOSTLY = 0.8
 _NO_MARK = 1e-12  # What rounding leaves of a word that is spread evenly.
+_TERMS = 2048  # At a time. They raise the bar for the next, so that few words need to be read.
 
 Readable = Callable[[bytes], str]
 
@@ -56,7 +57,8 @@ def _marks(corpus: Corpus, limit: int) -> dict[str, list[tuple[str, float]]]:
     others = (labels.sizes.sum() - labels.sizes).clip(1)
     terms, label, marks = NO_INTS, NO_INTS, NO_FLOATS
     lowest = np.zeros(len(labels.names))  # What a term must beat to join each category's list.
-    for some, (term, owner, means) in documents.blocks(lambda at, rows: (at, rows.centroids())):
+    blocks = documents.blocks(lambda some, rows: (some, rows.centroids()), _TERMS)
+    for some, (term, owner, means) in blocks:
         inside = means * labels.sizes[owner]
         mark = means - (np.bincount(term, inside)[term] - inside) / others[owner]
         good = (mark > lowest[owner] + _NO_MARK).nonzero()[0]

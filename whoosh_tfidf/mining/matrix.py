@@ -8,19 +8,21 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from whoosh_tfidf.arrays import Floats, Ints, Mask, slabs, starts_of
+from whoosh_tfidf.arrays import Floats, Ints, slabs, starts_of
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.index.term_set import TermSet
 from whoosh_tfidf.kernels.matrix import add_by_document, add_by_label, pick
 from whoosh_tfidf.kernels.union import number_terms
 from whoosh_tfidf.segments.encoding.parallel import in_threads
-from whoosh_tfidf.segments.field_arrays import FieldArrays
 
 _BLOCK = 1 << 22  # Postings and cells that are worth a thread.
-_CELLS_A_POSTING = 32  # A rarer term gets no row with a cell for every label.
+# A term gets a row with a cell for every label if that takes no more than so many for each of its
+# postings. A rarer one goes through numpy, where a posting costs about as much.
+_CELLS_A_POSTING = 24
 
 V = TypeVar("V")
+Arrays = tuple[Ints, ...]
 Cells = tuple[Ints, Ints, Floats]  # For each term and label that meet: the two, and a value.
 
 
@@ -40,17 +42,18 @@ class Matrix:
         terms = self.terms.subset(some)
         return replace(self, terms=terms, counts=self.counts[some], by_term=self.by_term[some])
 
-    def blocks(self, work: Callable[[slice, Self], V], width: int = 0) -> Iterator[V]:
-        """`work` for some rows at a time, on several cores. It may make `width` cells a row."""
-        sizes = starts_of(self.counts + self._is_common() * len(self.labels.sizes) + width)
+    def blocks(self, work: Callable[[slice, Self], V], most_rows: int = _BLOCK) -> Iterator[V]:
+        """`work` for some rows at a time, on several cores."""
+        width = len(self.labels.sizes)
+        costs = np.minimum(self.counts + width, self.counts * _CELLS_A_POSTING)
+        sizes = starts_of(costs.clip(_BLOCK // most_rows))
         slices = [slice(*some) for some in slabs(sizes, _BLOCK) or [(0, 0)]]
         return in_threads(lambda some: work(some, self.rows(some)), slices)
 
     def document_sums(self) -> Floats:
         sums = np.zeros(len(self.by_document))
 
-        def add(part: FieldArrays, numbers: Ints, own: slice) -> None:
-            postings = part.posting_starts, part.docnums, part.tfs, numbers
+        def add(postings: Arrays, own: slice) -> None:
             _call(add_by_document, *postings, self.by_tf, self.by_term, sums[own])
 
         self._in_each_segment(add)
@@ -58,12 +61,12 @@ class Matrix:
 
     def label_sums(self) -> tuple[Cells, Floats]:
         """Each term's sums over the documents of each label, and over all documents."""
-        labels, is_common = self.labels, self._is_common()
+        labels = self.labels
+        is_common = self.counts * _CELLS_A_POSTING >= len(labels.sizes)
         common, rare = is_common.nonzero()[0], (~is_common).nonzero()[0]
 
         table, row_totals = np.zeros((len(common), len(labels.sizes))), np.zeros(len(common))
-        for part, numbers, own in self.rows(common)._segments():
-            postings = part.posting_starts, part.docnums, part.tfs, numbers
+        for postings, own in self.rows(common)._segments():
             documents = self.by_document[own], labels.sole[own], labels.starts[own.start :]
             _call(add_by_label, *postings, self.by_tf, *documents, labels.codes, table, row_totals)
         cells = np.flatnonzero(table > 0)
@@ -83,32 +86,34 @@ class Matrix:
         term, label, sums = self.label_sums()[0]
         return term, label, sums / self.labels.sizes[label]
 
-    def columns(self, wanted: Mask) -> Any:
-        """Those of the wanted documents, as a sparse array in single precision."""
-        from scipy.sparse import csr_array, hstack
+    def sample(self, columns: Ints, count: int) -> Any:
+        """A sparse array of `count` documents, given each document's column in it, or -1."""
+        from scipy.sparse import coo_array
 
-        def read(part: FieldArrays, numbers: Ints, own: slice) -> Any:
-            picked = np.empty(min(len(part.tfs), self.counts.sum()), np.int64)
-            starts, chosen = np.zeros(len(numbers) + 1, np.int32), wanted[own].view(np.uint8)
-            _call(pick, part.posting_starts, part.docnums, numbers, chosen, picked, starts[1:])
-            docnums, tfs = (array.take(picked[: starts[-1]]) for array in (part.docnums, part.tfs))
-            weights = self.by_tf.take(tfs) * self.by_document[own].take(docnums)
-            weights *= self.by_term.repeat(np.diff(starts))
-            entries = weights.astype(np.float32), docnums.astype(np.int32), starts
-            return csr_array(entries, (len(numbers), len(chosen))).tocsc()[:, wanted[own]]
+        def read(postings: Arrays, own: slice) -> tuple[Any, Any]:
+            room = min(self.counts.sum(), len(postings[1]))
+            places, entries = np.empty((2, room), np.int32), np.empty(room, np.float32)
+            factors = self.by_tf, self.by_term, self.by_document[own]
+            size = _call(pick, *postings, *factors, columns[own], places, entries)
+            return places[:, :size], entries[:size]
 
-        return hstack(self._in_each_segment(read))
+        places, entries = map(np.hstack, zip(*self._in_each_segment(read), strict=True))
+        return coo_array((entries, tuple(places)), (len(self.terms), count))
 
-    def _is_common(self) -> Mask:
-        return self.counts * _CELLS_A_POSTING >= len(self.labels.sizes)
+    def _segments(self) -> list[tuple[Arrays, slice]]:
+        """For each that has documents: the first arguments of a kernel, and its documents."""
+        found: list[tuple[Arrays, slice]] = []
+        start = 0
+        for segment, part, numbers in zip(
+            self.field.index.segments, self.field.parts, self.terms.numbers, strict=True
+        ):
+            postings = part.posting_starts, part.docnums, part.tfs, numbers
+            if segment.doc_count:
+                found.append((postings, slice(start, start + segment.doc_count)))
+            start += segment.doc_count
+        return found
 
-    def _segments(self) -> list[tuple[FieldArrays, Ints, slice]]:
-        """For each that has documents: its arrays, its numbers for the terms, and its documents."""
-        bounds = starts_of([segment.doc_count for segment in self.field.index.segments]).tolist()
-        each = zip(self.field.parts, self.terms.numbers, pairwise(bounds), strict=True)
-        return [(part, numbers, slice(*own)) for part, numbers, own in each if own[1] > own[0]]
-
-    def _in_each_segment(self, work: Callable[[FieldArrays, Ints, slice], V]) -> list[V]:
+    def _in_each_segment(self, work: Callable[[Arrays, slice], V]) -> list[V]:
         each = in_threads if self.counts.sum() > _BLOCK else map
         return list(each(lambda segment: work(*segment), self._segments()))
 
@@ -128,5 +133,5 @@ def all_terms(field: FieldStatistics) -> TermSet:
     return TermSet(tables, numbers)
 
 
-def _call(kernel: Callable[..., None], *arrays: Any) -> None:
-    kernel(*(array.data for array in arrays))
+def _call(kernel: Callable[..., V], *arrays: Any) -> V:
+    return kernel(*(array.data for array in arrays))

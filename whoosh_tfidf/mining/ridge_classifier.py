@@ -25,6 +25,7 @@ from whoosh_tfidf.segments.encoding.parallel import in_threads
 
 _CENTROID_SHARE = 0.5
 _SHARPNESS = 8  # Makes the scores about as sure as they are right.
+_TABLE_CELLS = 1 << 21  # Of terms by categories, held at a time.
 
 # The regression takes a sample that keeps within all of these. Centroids count every document.
 _MAX_POSTINGS = 8_000_000
@@ -37,12 +38,12 @@ class RidgeClassifier:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         space = corpus.derived(Space)
-        self._sampled = np.zeros(corpus.field.index.size, np.bool_)
+        self._columns = np.full(corpus.field.index.size, -1, np.int32)
         # Side by side, as the regression keeps only one core busy.
         jobs = [partial(self._fit, space), partial(_centroid_norms, space.documents)]
         self._coefficients, norms = in_threads(call, jobs)
         self._centroid_scales = divided(np.full(len(norms), _CENTROID_SHARE), norms)
-        self.nbytes = self._sampled.nbytes + self._coefficients.nbytes
+        self.nbytes = self._columns.nbytes + self._coefficients.nbytes
 
     def scores(self, texts: Texts) -> Floats:
         """A row for each text. It is all 0 where no labelled document has any of its words."""
@@ -50,22 +51,23 @@ class RidgeClassifier:
         vectors = texts.matrix(space.vectors(texts))
 
         def product(some: slice, rows: Matrix) -> Floats:
-            table = rows.columns(self._sampled) @ self._coefficients
+            table = rows.sample(self._columns, len(self._coefficients)) @ self._coefficients
             term, label, means = rows.centroids()
             table[term, label] += means * self._centroid_scales[label]
             return vectors[:, some] @ table
 
-        sums = reduce(np.add, space.rows(texts.terms).blocks(product, len(self._centroid_scales)))
+        most_rows = 1 + _TABLE_CELLS // len(self._centroid_scales)
+        sums = reduce(np.add, space.rows(texts.terms).blocks(product, most_rows))
         return np.exp(_SHARPNESS * (sums - sums.max(1, keepdims=True))) * sums.any(1, keepdims=True)
 
     def _fit(self, space: Space) -> Floats:
         labels, sample = self._corpus.labels, _sample(self._corpus, space.posting_count)
-        self._sampled[sample] = True
+        self._columns[sample] = np.arange(len(sample))
         targets = np.zeros((len(sample), len(labels.sizes)))
         targets[labels.of(sample)] = 1
-        return (
-            ridge.fit(space.documents.columns(self._sampled), targets) if len(sample) else targets
-        )
+        if not len(sample):
+            return targets
+        return ridge.fit(space.documents.sample(self._columns, len(sample)).tocsc(), targets)
 
 
 def _centroid_norms(documents: Matrix) -> Floats:
