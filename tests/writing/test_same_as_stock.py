@@ -33,6 +33,8 @@ def schema():
         offsets=fields.TEXT(analyzer("en"), chars=True),
         standard=fields.TEXT(vector=formats.Frequency()),
         gappy=fields.TEXT(gappy),
+        stemmed=fields.TEXT(analysis.StemmingAnalyzer()),
+        twice=fields.TEXT(gappy | analysis.StopFilter(["cats"])),
         boosted=fields.FieldType(formats.PositionBoosts(), boosting, scorable=True),
         grams=fields.NGRAMWORDS(2, 3),
         tags=fields.KEYWORD(stored=True, scorable=True, lowercase=True),
@@ -59,7 +61,7 @@ documents = st.fixed_dictionaries(
         "id": st.text(max_size=3),
         "body": texts | tokens | st.text(max_size=20) | st.none(),
         **dict.fromkeys(["words", "present", "chinese", "offsets", "gappy", "grams"], texts),
-        **dict.fromkeys(["tags", "a_glob"], texts),
+        **dict.fromkeys(["tags", "a_glob", "stemmed", "twice"], texts),
         **dict.fromkeys(["title", "standard"], texts),
         "boosted": st.sampled_from(["aa^2 bb aa^0.5", "bb", ""]),
         "category": st.sampled_from(WORDS) | tokens,
@@ -111,6 +113,7 @@ def test_every_kind_of_field_is_written_as_stock_writes_it(documents):
     ours, theirs = bulk_index(schema(), documents), stock_index(schema(), documents)
     assert_same(ours, theirs)
     names = ["id", "body", "title", "words", "present", "chinese", "boosted", "tags", "category"]
+    names += ["stemmed", "gappy"]
     assert statistics(ours, names) == statistics(theirs, names)
     assert_caches_match_the_index(ours)
 
@@ -221,6 +224,22 @@ def test_the_caches_of_a_spelling_field_pass_their_check(tmp_path):
                 writer.delete_document(0)
             writer.commit(optimize=optimize)
         assert [finding.state for finding in check_caches(ix)] == ["sound", "sound"]
+
+
+def test_a_word_that_its_analyzer_fails_on_refuses_only_its_own_document():
+    made = fields.Schema(tags=fields.KEYWORD(stored=True))
+    ix = RamStorage().create_index(made)
+    with bulk_writer(ix) as writer:
+        with pytest.raises(UnicodeEncodeError):
+            writer.add_document(tags="lost \ud800")
+        writer.add_document(tags="kept")
+    assert_same(ix, stock_index(made, [{"tags": "kept"}]))
+
+
+def test_thousands_of_words_keep_their_own_terms():
+    made = fields.Schema(body=fields.TEXT(analyzer(None)))
+    documents = [{"body": " ".join(f"w{n * k % 2503}é" for n in range(900))} for k in (1, 7, 31)]
+    assert_same(bulk_index(made, documents), stock_index(made, documents))
 
 
 def test_a_text_without_terms_has_no_vector():

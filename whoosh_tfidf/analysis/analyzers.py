@@ -27,15 +27,21 @@ def analyzer(language: str | None = "en") -> "Analyzer":
     return _shared(code)
 
 
-# Schemas pickle this name, so it must outlive any change to the files behind it.
-analyzer.__module__ = "whoosh_tfidf.analysis"
+@cache
+def settled_chinese(former: str) -> "Analyzer":
+    """The Chinese analyzer of an index that is known to fold these `variants` in the former way."""
+    return ChineseAnalyzer(former)
+
+
+# Schemas pickle these names, so they must outlive any change to the files behind them.
+analyzer.__module__ = settled_chinese.__module__ = "whoosh_tfidf.analysis"
 
 
 @cache
 def _shared(language: str) -> "Analyzer":
     # Whoosh unpickles the schema for each searcher, which must not load a stemmer each time.
     if language == "zh":
-        return _ChineseAnalyzer(language)
+        return ChineseAnalyzer(None)
     return (_StemmingAnalyzer if language in STEMMED_LANGUAGES else Analyzer)(language)
 
 
@@ -45,6 +51,8 @@ class Analyzer(Tokenizer):
     Get one from `analyzer`. It keeps every word, and threads may share it. What it makes of a
     word depends on that word alone, so callers may memoise `term`, `parts` and `fold`.
     """
+
+    former: str | None = None  # Only Chinese has it: see `settled_chinese`.
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -98,7 +106,8 @@ class Analyzer(Tokenizer):
         from whoosh_tfidf.analysis.chinese import dictionary
         from whoosh_tfidf.kernels.cutting import Cutter
 
-        return Cutter(character_kinds(), dictionary().cut if self.language == "zh" else None)
+        chinese = dictionary(self.former or "").cut if self.language == "zh" else None
+        return Cutter(character_kinds(), chinese)
 
     def __call__(
         self,
@@ -163,12 +172,16 @@ class _StemmingAnalyzer(Analyzer):
         return self._stemmer.stem(word)
 
 
-class _ChineseAnalyzer(Analyzer):
-    def __init__(self, language: str) -> None:
+class ChineseAnalyzer(Analyzer):
+    def __init__(self, former: str | None) -> None:
         from whoosh_tfidf.analysis.chinese import dictionary
 
-        super().__init__(language)
-        self._dictionary = dictionary()
+        super().__init__("zh")
+        self.former = former
+        self._dictionary = dictionary(former or "")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return super().__reduce__() if self.former is None else (settled_chinese, (self.former,))
 
     def fold(self, word: str) -> str:
         return self._dictionary.fold(word)

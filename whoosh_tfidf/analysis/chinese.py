@@ -5,16 +5,15 @@ from unicodedata import normalize
 
 from whoosh_tfidf.analysis import folding
 from whoosh_tfidf.analysis.characters import character_kinds
+from whoosh_tfidf.analysis.variants import fixed_folds
 from whoosh_tfidf.kernels.cutting import Cutter
 from whoosh_tfidf.kernels.translation import Translation
-
-_FIXED = {"著": "着"}  # OpenCC leaves Taiwan's way to write the particle.
 
 
 class Dictionary:
     """Cuts Chinese characters into real words, and folds them."""
 
-    def __init__(self) -> None:
+    def __init__(self, former: str) -> None:
         try:
             import opencc
             import rjieba
@@ -25,6 +24,8 @@ class Dictionary:
             ) from error
         self._jieba = rjieba
         self._convert = opencc.OpenCC("t2s").convert
+        # OpenCC leaves Taiwan's way to write the particle 着.
+        self._fixed = {"著": "着", **fixed_folds(former)}
         self.simplify = Translation(self._simplest).apply
         self._is_noun = cache(lambda character: rjieba.tag(character)[0][1] == "n")
         # A text is often cut for several fields in a row.
@@ -52,12 +53,10 @@ class Dictionary:
         """Going one character at a time keeps offsets, and folds a word alike in any context."""
         if not self.is_chinese(character):
             return character
-        if character in _FIXED:
-            return _FIXED[character]
-        simpler = self._convert(normalize("NFKC", character))
+        simpler = self._fixed.get(character) or self._convert(normalize("NFKC", character))
         return character if simpler == character else self._simplest(simpler[0])
 
 
 @cache
-def dictionary() -> Dictionary:
-    return Dictionary()
+def dictionary(former: str) -> Dictionary:
+    return Dictionary(former)

@@ -20,7 +20,7 @@ def merges_as_arrays(field: FieldType) -> bool:
 
 def field_footprint(field: FieldType, terms: int, postings: int, tokens: int, gaps: bool) -> int:
     positions = tokens if field.format.supports("positions") else 0
-    size = 260 * terms + 18 * postings + (44 if gaps else 8) * positions
+    size = 260 * terms + 18 * postings + (44 if gaps else 4) * positions
     return size if merges_as_arrays(field) else size + 135 * postings + 16 * positions
 
 
