@@ -1,7 +1,7 @@
 """Ridge regression over postings, with a coefficient for each document instead of each term."""
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import coo_array
 from threadpoolctl import threadpool_limits
 
 from whoosh_tfidf.arrays import Floats
@@ -10,14 +10,16 @@ _PENALTY = 0.5
 _ROUNDS = 4
 
 
-def fit(examples: csc_array, targets: Floats) -> Floats:
+def fit(examples: coo_array, targets: Floats) -> Floats:
     """Coefficients A for which the weights W = X · A about minimise |targets − Xᵀ · W|² + λ|W|².
 
     X, the examples, has a row for each term and a column for each document.
     Each round adds the residuals of all categories to a basis, and solves exactly within it.
     These are block conjugate gradients: four rounds do what takes plain ones a dozen.
     """
-    examples = examples[np.bincount(examples.indices).nonzero()[0]]
+    if not len(targets):
+        return targets
+    examples = examples.tocsc()[np.bincount(examples.row).nonzero()[0]]
     width, residuals = targets.shape[1], targets
     size = _ROUNDS * width
     basis, fitted = np.empty((2, len(targets), size))

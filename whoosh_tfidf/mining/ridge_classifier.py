@@ -38,9 +38,14 @@ class RidgeClassifier:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         space = corpus.derived(Space)
+        sample = _sample(corpus, space.posting_count)
         self._columns = np.full(corpus.field.index.size, -1, np.int32)
+        self._columns[sample] = np.arange(len(sample))
+        examples = space.documents.sample(self._columns, len(sample))
+        targets = np.zeros((len(sample), len(corpus.labels.sizes)))
+        targets[corpus.labels.of(sample)] = 1
         # Side by side, as the regression keeps only one core busy.
-        jobs = [partial(self._fit, space), partial(_centroid_norms, space.documents)]
+        jobs = [partial(ridge.fit, examples, targets), partial(_centroid_norms, space.documents)]
         self._coefficients, norms = in_threads(call, jobs)
         self._centroid_scales = divided(np.full(len(norms), _CENTROID_SHARE), norms)
         self.nbytes = self._columns.nbytes + self._coefficients.nbytes
@@ -59,15 +64,6 @@ class RidgeClassifier:
         most_rows = 1 + _TABLE_CELLS // len(self._centroid_scales)
         sums = reduce(np.add, space.rows(texts.terms).blocks(product, most_rows))
         return np.exp(_SHARPNESS * (sums - sums.max(1, keepdims=True))) * sums.any(1, keepdims=True)
-
-    def _fit(self, space: Space) -> Floats:
-        labels, sample = self._corpus.labels, _sample(self._corpus, space.posting_count)
-        self._columns[sample] = np.arange(len(sample))
-        targets = np.zeros((len(sample), len(labels.sizes)))
-        targets[labels.of(sample)] = 1
-        if not len(sample):
-            return targets
-        return ridge.fit(space.documents.sample(self._columns, len(sample)).tocsc(), targets)
 
 
 def _centroid_norms(documents: Matrix) -> Floats:
