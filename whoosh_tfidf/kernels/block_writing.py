@@ -54,11 +54,13 @@ class _Output:
     @cython.cfunc
     @cython.exceptval(-1)
     def opcode(self, code: cython.int, argument: cython.uint, width: cython.int) -> cython.int:
+        """With an argument of 1, 2 or 4 bytes."""
         at: cython.Py_ssize_t = self.claim(1 + width)
-        place: cython.int
-        self.data[at] = code
-        for place in range(width):
-            self.data[at + 1 + place] = argument >> 8 * place & 0xFF
+        self.data[at], self.data[at + 1] = code, argument & 0xFF
+        if width > 1:
+            self.data[at + 2] = argument >> 8 & 0xFF
+        if width > 2:
+            self.data[at + 3], self.data[at + 4] = argument >> 16 & 0xFF, argument >> 24
         return 0
 
     @cython.cfunc
@@ -72,9 +74,8 @@ class _Output:
     @cython.exceptval(-1)
     def big_endian(self, value: cython.longlong) -> cython.int:
         at: cython.Py_ssize_t = self.claim(4)
-        place: cython.int
-        for place in range(4):
-            self.data[at + place] = value >> 8 * (3 - place) & 0xFF
+        self.data[at], self.data[at + 1] = value >> 24 & 0xFF, value >> 16 & 0xFF
+        self.data[at + 2], self.data[at + 3] = value >> 8 & 0xFF, value & 0xFF
         return 0
 
     @cython.cfunc
@@ -96,7 +97,7 @@ class _Output:
     @cython.exceptval(-1)
     def binfloat(self, value: cython.double) -> cython.int:
         """Most weights are one digit, which takes 3 bytes as text and 9 in binary."""
-        digit: cython.int = cython.cast(cython.int, value) if 0 <= value <= 9 else 0
+        digit: cython.int = int(value) if 0 <= value <= 9 else 0
         if digit != value:
             self.byte(ord("G"))
             return self.extend(_double(value))
@@ -160,7 +161,8 @@ class BlockWriter:
             end: cython.Py_ssize_t = min(self.posting + _BLOCK, stop)
             self.write_block(self.posting, end, end == stop)
             self.posting = end
-        self.sum_up(first, stop)
+        if df > _BLOCK:  # Or else its one block was just summed up.
+            self.sum_up(first, stop)
         return _term_info(
             0,
             self.total_weight,

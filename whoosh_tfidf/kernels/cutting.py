@@ -99,15 +99,17 @@ class _Cursor:
     def advance(self) -> cython.bint:
         """Move `start` and `end` to the next word, if there is one."""
         at: cython.Py_ssize_t = self.resume
-        while at < self.size and not self.kind(at) & ~_MARK:
+        while at < self.size and not self.cutter.kinds[ord(self.text[at])] & ~_MARK:
             at += 1
         if at >= self.size:
             return False
         self.start = at
         if self.kind(at) & _LETTER:
-            while self.kind(at) & (_LETTER | _MARK):
+            while at < self.size and self.cutter.kinds[ord(self.text[at])] & (_LETTER | _MARK):
                 at += 1
-            self.end = self.resume = at + self.ending_size(at)
+            if at < self.size and self.text[at] in "'’+＋#＃.":
+                at += self.ending_size(at)
+            self.end = self.resume = at
         elif self.kind(at) & self.cutter.paired:
             self.end = self.resume = at = self.character_end(at)
             if self.kind(at) & self.cutter.paired:
@@ -126,7 +128,7 @@ class _Cursor:
             size: cython.int = 2 if self.kind(at + 2) & _LETTER else 1
             is_clitic = self.text[at + 1 : at + 1 + size].lower() in _CLITICS
             return 1 + size if is_clitic and not self.kind(at + 1 + size) & _LETTER else 0
-        if sign not in "+＋#＃." or self.kind(at - 2) & _LETTER:
+        if self.kind(at - 2) & _LETTER:
             return 0
         if sign == ".":
             # Cut in two, these would pass for the E of "vitamin E".

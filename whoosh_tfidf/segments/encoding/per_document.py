@@ -20,6 +20,7 @@ from whoosh_tfidf.segments.encoding.compound import Chunk
 from whoosh_tfidf.segments.encoding.content import Sparse
 
 _LENGTHS = np.array([byte_to_length(byte) for byte in range(256)])
+_SHORT = 1024  # Bytes. Below this, making Huffman tables takes far longer than compressing.
 _TYPECODES = {"B": ">u1", "H": ">u2", "I": ">u4", "q": ">i8"}
 
 
@@ -28,7 +29,7 @@ def pickle_stored(values: dict[str, Any]) -> bytes:
 
 
 def compress_stored(pickled: bytes) -> bytes:
-    return pickled and isal_zlib.compress(pickled, 1)
+    return pickled and isal_zlib.compress(pickled, 0 if len(pickled) < _SHORT else 1)
 
 
 def stored_column(documents: Iterable[Chunk]) -> Iterator[Chunk]:
