@@ -16,9 +16,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from whoosh import fields, index
+from whoosh import analysis, fields, index
 
 from benchmarks.harness import arguments, print_table
+from whoosh_tfidf import Collection
 from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.writing import bulk_writer
 
@@ -66,6 +67,18 @@ def ours(folder: Path, language: str, documents: Documents) -> None:
     with bulk_writer(create(folder, analyzer(language))) as writer:
         for document in documents:
             writer.update_document(**document)
+
+
+def ours_stemming(folder: Path, _language: str, documents: Documents) -> None:
+    with bulk_writer(create(folder, analysis.StemmingAnalyzer())) as writer:
+        for document in documents:
+            writer.update_document(**document)
+
+
+def collection(folder: Path, language: str, documents: Documents) -> None:
+    """It also indexes unstemmed words, and keeps each word's offset for snippets."""
+    with Collection.create(folder, language=language) as site:
+        site.add({"id": document["id"], "text": document["body"]} for document in documents)
 
 
 def ours_again(folder: Path, _language: str, documents: Documents) -> None:
@@ -240,7 +253,7 @@ def upkeep(corpus: Corpus, folder: Path) -> None:
 
 def main() -> None:
     engines: dict[str, Engine] = {"bulk_writer": ours, "Whoosh": whoosh}
-    engines |= {"bm25s": bm25s, "tantivy": tantivy}
+    engines |= {"bm25s": bm25s, "tantivy": tantivy, "Collection": collection}
     parts = ["english", "chinese", "growth", "upkeep"]
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -253,7 +266,7 @@ def main() -> None:
     sogou = sorted((options.data / "classification/sogou").glob("*.jsonl*"))
     folder = options.work / "indexing"
     if "english" in options.only:
-        compare(english, folder, engines)
+        compare(english, folder, engines | {"bulk_writer, StemmingAnalyzer": ours_stemming})
     if "chinese" in options.only:
         compare_chinese(Corpus("Sogou", "zh", sogou, options.limit), folder, engines)
     if "growth" in options.only:

@@ -11,7 +11,7 @@ import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
-from whoosh import index
+from whoosh import analysis, fields, index
 
 import whoosh_tfidf as wt
 from benchmarks import engines
@@ -34,6 +34,24 @@ def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def preparing_short_documents(data: Path, folder: Path, count: int) -> tuple[float, float]:
+    """Seconds to prepare, and for Whoosh to write, documents of a dozen words."""
+    texts = [" ".join(one["body"].split()[:12]) for one in engines.documents(data, count)]
+    folder.mkdir()
+    key, body = fields.ID(stored=True), fields.TEXT(analysis.StemmingAnalyzer(), stored=True)
+    ix = index.create_in(folder, fields.Schema(id=key, body=body))
+
+    def write() -> None:
+        with ix.writer() as writer:
+            for number, text in enumerate(texts):
+                writer.add_document(id=str(number), body=text)
+
+    writing = seconds(write)
+    preparing = seconds(lambda: wt.prepare(ix))
+    wt.release(ix)
+    return preparing, writing
 
 
 def start_up(folder: Path) -> tuple[float, float]:
@@ -88,6 +106,7 @@ def main() -> None:
         shutil.copytree(original.storage.folder, folder, ignore=shutil.ignore_patterns("*.tfidf"))
         ix = index.open_dir(folder)
         preparing = seconds(lambda: wt.prepare(ix))
+        short = preparing_short_documents(args.data, Path(temporary, "short"), args.documents)
         ours, stock = start_up(folder)
         opening = seconds(lambda: [wt.open_searcher(ix).close() for _ in range(1000)]) / 1000
         stock_opening = seconds(lambda: [ix.searcher().close() for _ in range(10)]) / 10
@@ -97,6 +116,11 @@ def main() -> None:
                 "`prepare`",
                 f"{preparing:.2f} s",
                 f"1/{writing / preparing:.1f} of writing ({writing:.1f} s)",
+            ],
+            [
+                "`prepare`, documents of 12 words",
+                f"{short[0]:.2f} s",
+                f"1/{short[1] / short[0]:.1f} of writing ({short[1]:.1f} s)",
             ],
             [
                 "New process to first hit",

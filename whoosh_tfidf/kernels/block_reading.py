@@ -160,10 +160,10 @@ class BlockReader:
         """
         source: _Source = self.source
         while at < len(self.records) and self.docnums.size < wanted:
-            source.open(bytes(self.records[at : at + 8]))
+            source.open(self.records[at : at + 8].tobytes())
             key_size: cython.Py_ssize_t = source.number(4, True)
             size: cython.Py_ssize_t = 8 + key_size + source.number(4, True)
-            source.open(bytes(self.records[at : at + size]))
+            source.open(self.records[at : at + size].tobytes())
             if not source.data.startswith(field, 8):
                 return len(self.records)
             self.terms.append(source.data[8 + len(field) : 8 + key_size])
@@ -179,10 +179,10 @@ class BlockReader:
         before: cython.Py_ssize_t = self.docnums.size
         size: cython.Py_ssize_t = 1
         while size > 0:  # The size of the last block is negative.
-            source.open(bytes(self.postings[at : at + 4]))
+            source.open(self.postings[at : at + 4].tobytes())
             size = (source.byte() ^ 128) - 128
             size = size * 2**24 + source.number(3, True)
-            source.open(bytes(self.postings[at + 4 : at + 4 + abs(size)]))
+            source.open(self.postings[at + 4 : at + 4 + abs(size)].tobytes())
             at += 4 + abs(size)
             self.scan()
             if self.integers.size < 5:

@@ -1,4 +1,4 @@
-"""Threads for work that is mostly zlib and numpy, which let go of the GIL."""
+"""Threads for work that is mostly numpy and kernels, which let go of the GIL."""
 
 import os
 from collections import deque
