@@ -20,7 +20,6 @@ from sklearn.svm import LinearSVC
 from benchmarks.harness import arguments, print_table, read_records
 from whoosh_tfidf import Collection, CosineTfIdf, TfIdfIg, Weighting, analyzer, prepare
 from whoosh_tfidf.backends.folder.documents import indexed_text
-from whoosh_tfidf.backends.folder.miner import Miner
 from whoosh_tfidf.index.postings import idf
 from whoosh_tfidf.mining.corpus import Corpus
 from whoosh_tfidf.mining.markov_classifier import MarkovClassifier
@@ -122,7 +121,7 @@ def best_of(corpus: Corpus, scores: Any) -> list[str]:
 
 
 def gain_experiment(site: Collection, test: Split) -> None:
-    corpus = Miner(site.snapshot()).corpus
+    corpus = site.snapshot().miner().corpus
     texts = Texts(corpus, test.texts)
     models = {
         "TF·IDF": CosineTfIdf(),
@@ -160,7 +159,7 @@ def order_experiment(work: Path, train: Split, test: Split) -> None:
         kept = (set(best[: round(share * len(best))]) for best in ranked)
         cut = [" ".join(filter(k.__contains__, c)) for k, c in zip(kept, chains, strict=True)]
         with build(work / "kept", "none", Split(cut[:size], train.labels)) as site:
-            corpus = Miner(site.snapshot()).corpus
+            corpus = site.snapshot().miner().corpus
             cosine, order = MarkovClassifier(corpus).parts(Texts(corpus, cut[size:]))
             alone, both = (test.grades(best_of(corpus, s)) for s in (cosine, blend(cosine, order)))
         rows.append((f"{share:.0%}", alone, baseline, both, method))

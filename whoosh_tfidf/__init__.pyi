@@ -21,9 +21,11 @@ from .searcher import RankingSearcher as RankingSearcher
 from .searcher import open_searcher as open_searcher
 from .searcher import prepare as prepare
 from .searcher import with_ranking as with_ranking
+from .searcher.rerankers import MarkovReranker as MarkovReranker
+from .searcher.rerankers import SmoothedMarkovReranker as SmoothedMarkovReranker
 from .server import create_app as create_app
-from .stages import MarkovReranker as MarkovReranker
-from .stages import SmoothedMarkovReranker as SmoothedMarkovReranker
+from .stages.stage import Hits as Hits
+from .stages.stage import Stage as Stage
 from .weighting import BlendedTfIdf as BlendedTfIdf
 from .weighting import Bm25 as Bm25
 from .weighting import ClassTfIdf as ClassTfIdf
@@ -34,5 +36,6 @@ from .weighting import Scores as Scores
 from .weighting import TfIdfIg as TfIdfIg
 from .weighting import Weighting as Weighting
 from .weighting import elementwise as elementwise
+from .weighting import separable as separable
 from .weighting.table import weight_table as weight_table
 from .writing import bulk_writer as bulk_writer

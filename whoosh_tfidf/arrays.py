@@ -1,5 +1,6 @@
 """Ragged lists held as flat arrays, such as the postings of many terms."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -68,6 +69,18 @@ def locate(ordered: Ints, wanted: Ints) -> tuple[Ints, Ints]:
     places = ordered.searchsorted(wanted)
     found = (ordered.take(places, mode="clip") == wanted).nonzero()[0]
     return places.take(found), found
+
+
+def mask_of(groups: Iterable[Ints], size: int) -> Mask:
+    mask = np.zeros(size, np.bool_)
+    for indexes in groups:
+        mask[indexes] = True
+    return mask
+
+
+def repeated(values: NDArray[Any], count: int) -> NDArray[Any]:
+    """A single value as `count` of them, at no cost. Any other array stays as it is."""
+    return np.ndarray(count, values.dtype, values, strides=0) if len(values) == 1 else values
 
 
 def narrowed(values: Ints) -> Ints:

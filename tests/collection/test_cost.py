@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from whoosh_tfidf import LimitError
-from whoosh_tfidf.collection import cost, query
+from whoosh_tfidf.query import cost
 
 
 @pytest.fixture
@@ -48,8 +48,9 @@ def test_runs_past_the_cost_count_as_their_words(site, monkeypatch):
     def score(text):
         return site.search(text, reranker=None)[0].score
 
+    monkeypatch.setattr(cost, "MAX_OCCURRENCES", 10_000)
     both = score("alpha-beta beta-gamma rare1")
-    monkeypatch.setattr(query, "MAX_OCCURRENCES", 100)
+    monkeypatch.setattr(cost, "MAX_OCCURRENCES", 100)
     assert both > score("alpha-beta beta-gamma rare1") == score("alpha-beta beta gamma rare1")
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from whoosh import scoring
 
 from whoosh_tfidf import BlendedTfIdf, LimitError, MarkovReranker, MaxTfIdf, SmoothedMarkovReranker
-from whoosh_tfidf.collection.rankings import MODELS, RERANKERS, resolve
+from whoosh_tfidf.searcher.rankings import MODELS, RERANKERS, resolve
 
 WORDS = ["cat", "cab", "dog", "fox", "owl"]
 WORD = st.sampled_from(WORDS)
@@ -254,13 +254,14 @@ def test_a_bad_option_is_named(make, option):
 
 
 def test_rankings_resolve_by_name():
-    assert resolve() == resolve("default") == (BlendedTfIdf(), SmoothedMarkovReranker())
-    assert resolve("max") == resolve(MaxTfIdf) == resolve("max+markov", None) == (MaxTfIdf(), None)
-    assert resolve("Max+Markov") == resolve("max", "markov") == (MaxTfIdf(), MarkovReranker())
+    assert resolve() == resolve("default") == (BlendedTfIdf(), (SmoothedMarkovReranker(),))
+    assert resolve("max") == resolve(MaxTfIdf) == resolve("max+markov", None) == (MaxTfIdf(), ())
+    assert resolve("Max+Markov") == resolve("max", "markov") == (MaxTfIdf(), (MarkovReranker(),))
     assert resolve("ig", category_field="topic")[0].category_field == "topic"
 
 
 def test_rankings_load_without_the_rest():
-    script = "import sys, whoosh_tfidf.collection.rankings; print(*sys.modules)"
+    script = "import sys, whoosh_tfidf.searcher.rankings; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [name for name in loaded if "tfidf.collection." in name] == [resolve.__module__]
+    assert resolve.__module__ in loaded
+    assert not [name for name in loaded if "tfidf.collection" in name or "tfidf.backends" in name]

@@ -53,4 +53,4 @@ def test_completions_are_written_words_with_the_commonest_first(make):
 @pytest.mark.parametrize(("stem", "word"), [("librari", "libraries"), ("die", "dying")])
 def test_a_stem_has_its_commonest_written_form(make, stem, word):
     snapshot = make("Libraries, dying", "libraries", "library").snapshot()
-    assert snapshot.written_form(stem.encode()) == word
+    assert snapshot.lexicon.written_form(stem.encode()) == word

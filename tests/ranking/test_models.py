@@ -125,7 +125,10 @@ def test_fewer_than_two_labels_give_a_gain_of_one_and_one_warning(caplog):
     ix = index_of([{"body": "aa bb", "category": "only"}, "bb", "cc"])
     with caplog.at_level(logging.WARNING):
         for word in ("aa", "bb"):
-            with ix.searcher(weighting=TfIdfIg("category")) as stock, open_searcher(ix) as plain:
+            with (
+                ix.searcher(weighting=TfIdfIg("category")) as stock,
+                open_searcher(ix, MaxTfIdf()) as plain,
+            ):
                 assert_same_hits(stock.search(any_of([word])).items(), plain.rank(word, "body"))
     assert caplog.text.count("fewer than two labels") == 1
 

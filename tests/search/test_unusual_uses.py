@@ -11,7 +11,6 @@ from whoosh.matching import ListMatcher
 
 from tests.indexes import example_index, index_of
 from whoosh_tfidf import Bm25, MarkovReranker, open_searcher, with_ranking
-from whoosh_tfidf.searcher import RankingSearcher
 
 aa = q.Term("body", "aa")
 
@@ -108,7 +107,7 @@ def test_a_field_that_came_back_as_another_type_is_named(old):
 
 def test_rank_follows_a_replaced_model():
     ix = example_index()
-    with RankingSearcher(ix.reader()) as searcher, open_searcher(ix, Bm25()) as expected:
+    with open_searcher(ix) as searcher, open_searcher(ix, Bm25()) as expected:
         before = searcher.rank("string", "body")
         searcher.weighting = Bm25()
         assert searcher.rank("string", "body") == expected.rank("string", "body") != before
@@ -118,7 +117,7 @@ def test_a_ranked_index_can_be_pickled(tmp_path):
     ix = example_index(storage=FileStorage(str(tmp_path)))
     twin = pickle.loads(pickle.dumps(with_ranking(ix, Bm25(), MarkovReranker())))
     with twin.searcher() as searcher:
-        assert (searcher.weighting, searcher.reranker) == (Bm25(), MarkovReranker())
+        assert (searcher.weighting, *searcher.stages) == (Bm25(), MarkovReranker())
 
 
 def test_a_ranked_index_can_leave_its_reader_open():

@@ -314,8 +314,8 @@ def nested(depth):
         (lambda s: s.explain(river, 60), ValueError, "No document 60"),
         (lambda s: s.close() or s.rank("x", "body"), ValueError, "closed"),
         (lambda s: s.close() or s.search(river), ValueError, "closed"),
-        (lambda s: open_searcher(s._ix, "bm25"), TypeError, "weighting must be"),
-        (lambda s: open_searcher(s._ix, reranker=True), TypeError, "reranker must be"),
+        (lambda s: open_searcher(s._ix, 25), ValueError, "ranking must be"),
+        (lambda s: open_searcher(s._ix, reranker=True), ValueError, "Unknown re-ranker"),
         (lambda s: open_searcher("folder"), TypeError, "Whoosh index"),
     ],
 )
@@ -325,6 +325,6 @@ def test_a_mistake_names_its_cause(ix, call, error, cause):
 
 
 def test_too_many_expansions_are_refused(both, monkeypatch):
-    monkeypatch.setattr("whoosh_tfidf.index.expansion.MAX_EXPANSIONS", 2)
+    monkeypatch.setattr("whoosh_tfidf.engine.expansion.MAX_EXPANSIONS", 2)
     with pytest.raises(LimitError, match="stands for 3 terms"):
         both[0].search(q.Prefix("body", "rend"))

@@ -15,8 +15,7 @@ from whoosh.filedb.filestore import FileStorage
 from tests.indexes import WORDS, index_of
 from tests.strategies import any_of
 from whoosh_tfidf import MarkovReranker, MaxTfIdf, bulk_writer, open_searcher, set_cache_size
-from whoosh_tfidf.index.memory import PER_TERM, Cache, Memo
-from whoosh_tfidf.weighting.matches import Matches
+from whoosh_tfidf.index.memory import Cache, Memo
 
 COMMITS = 25
 
@@ -31,11 +30,10 @@ def eager_switching():
 
 @pytest.fixture
 def small_caches():
-    megabytes = PER_TERM.limit / 2**20
     set_cache_size(0)
     set_cache_size(0.03)
     yield
-    set_cache_size(megabytes)
+    set_cache_size(160)
 
 
 @pytest.mark.parametrize("model", [MaxTfIdf(), scoring.PL2()])
@@ -56,17 +54,17 @@ def test_threads_share_a_searcher_while_its_caches_churn(
         with ThreadPoolExecutor(4) as pool:
             together = list(pool.map(ask, cases))
         assert together == [ask(words) for words in cases]
-    assert PER_TERM.used <= PER_TERM.limit
 
 
-def test_a_renewed_term_outlasts_a_flood_and_its_views_count(small_caches):
-    table = Cache(lambda _: Matches.of_term(np.arange(300), np.ones(300), signed=False))
-    kept = table["kept"]
-    for number in range(50):
-        table[number].view(Matches.best_first, 128)
-        PER_TERM.renew(kept.entry)
-        assert sum(term.nbytes + 128 * 16 for term in table.values()) < PER_TERM.limit
-    assert "kept" in table and 0 not in table
+def test_a_flood_of_terms_stays_within_the_limit_and_spares_what_took_a_pass(small_caches):
+    memo, table = Memo(), Cache(lambda _: np.ones(300))
+    norms = memo.of("norms", lambda: np.ones(500))
+    for number in range(200):
+        assert table[number].sum() == 300
+        assert norms.nbytes + sum(term.nbytes for term in table.values()) < 0.03 * 2**20
+    assert memo["norms"] is norms
+    assert memo.of("large", lambda: np.ones(10_000)) is memo["large"]
+    assert "norms" not in memo
 
 
 def test_threads_that_miss_together_compute_once():
@@ -85,7 +83,7 @@ def read_until_done(folder):
     """Commit n holds one "bb" and n pairs of "aa", so any mix of two commits shows."""
     ix, seen = index.open_dir(folder), 0
     for _ in range(100_000):
-        with open_searcher(ix) as searcher:
+        with open_searcher(ix, MaxTfIdf()) as searcher:
             found, count = searcher.rank("aa", "body", None), searcher.doc_count()
             assert len(found) == count - 1 and len(found) % 2 == 0 and len(found) >= seen
             assert all(math.isclose(score, math.log(count / len(found))) for _, score in found)

@@ -4,6 +4,7 @@ import logging
 import math
 import random
 
+import numpy as np
 import pytest
 from whoosh import analysis, fields, formats, index, writing
 from whoosh.codec.whoosh3 import W3Codec
@@ -12,13 +13,14 @@ from whoosh.filedb.filestore import FileStorage, RamStorage, copy_to_ram
 from tests.indexes import assert_same_hits, example_index, index_of, schema
 from tests.strategies import any_of
 from whoosh_tfidf import MarkovReranker, MaxTfIdf, TfIdfIg, open_searcher, prepare, release
+from whoosh_tfidf.query.tree import Term
 
 LN2, LN3 = math.log(2), math.log(3)
 
 
 def hits(ix, text="aa"):
     """By both ways in, which must agree."""
-    with open_searcher(ix) as fast, ix.searcher(weighting=MaxTfIdf()) as stock:
+    with open_searcher(ix, MaxTfIdf()) as fast, ix.searcher(weighting=MaxTfIdf()) as stock:
         found = fast.rank(text, "body")
         assert_same_hits(stock.search(any_of(text.split())).items(), found)
         return found
@@ -85,7 +87,7 @@ def test_a_buffered_writers_searcher_sees_its_growing_segment(storage):
 
 def test_an_open_searcher_keeps_its_commit_and_refresh_moves_on(storage):
     ix = index_of(["aa", "bb"], ["cc"], storage=storage)
-    fast, stock = open_searcher(ix, reranker=MarkovReranker()), ix.searcher(weighting=MaxTfIdf())
+    fast, stock = open_searcher(ix, "max+markov"), ix.searcher(weighting=MaxTfIdf())
     assert fast.refresh() is fast
     writer = ix.writer()
     writer.delete_document(1)
@@ -96,14 +98,14 @@ def test_an_open_searcher_keeps_its_commit_and_refresh_moves_on(storage):
     assert fast.stored_fields(1) == {"body": "bb"}
     with fast.refresh() as refreshed:
         assert_same_hits(refreshed.rank("aa", "body"), [(0, LN2)])
-        assert refreshed.reranker == MarkovReranker()
+        assert refreshed.stages == (MarkovReranker(),)
     stock.close()
 
 
 def test_closing_one_searcher_leaves_the_others_working(storage):
     ix = example_index(storage=storage)
-    with open_searcher(ix) as kept:
-        open_searcher(ix).close()
+    with open_searcher(ix, MaxTfIdf()) as kept:
+        open_searcher(ix, MaxTfIdf()).close()
         assert kept.search(any_of(["bake"]))[0]["category"] == "food"
 
 
@@ -131,7 +133,7 @@ def test_a_field_added_later_is_searchable(storage):
     writer.add_field("extra_*", fields.TEXT, glob=True)
     writer.add_document(**{"extra_ä-ö": "zz"})
     writer.commit(merge=False)
-    with open_searcher(ix) as searcher:
+    with open_searcher(ix, MaxTfIdf()) as searcher:
         assert_same_hits(searcher.rank("zz", "extra_ä-ö"), [(1, LN2)])
 
 
@@ -145,9 +147,9 @@ def test_every_format_gives_true_counts_positions_and_boosts(format_):
     ix = index_of(
         ["aa^3 bb aa bb bb bb", "cc " * 300 + "bb aa", "cc"], fields=fields.Schema(body=body)
     )
-    with open_searcher(ix) as searcher:
+    with open_searcher(ix, MaxTfIdf()) as searcher:
         assert searcher.rank("aa", "body")[0] == (0, pytest.approx(2 / 4 * math.log(1.5) * 2))
-        places = searcher.statistics.field("body").places(b"aa")
+        places = searcher.matcher().keyword(Term("body", b"aa")).places(np.arange(3))
         assert [divmod(place, 2**32) for place in places.tolist()] == [(0, 0), (0, 2), (1, 301)]
 
 
@@ -155,13 +157,13 @@ def test_a_spelling_field_can_be_prepared():
     body = fields.TEXT(analysis.StemmingAnalyzer(), spelling=True)
     ix = index_of(["rendering tables", "tables"], fields=fields.Schema(body=body))
     prepare(ix)
-    with open_searcher(ix) as searcher:
+    with open_searcher(ix, MaxTfIdf()) as searcher:
         assert searcher.suggest("body", "renderng") == ["rendering"]
 
 
 def test_a_number_posted_twice_counts_once():
     ix = index_of([{"number": [5, 5, 6]}, {"number": 7}])
-    with open_searcher(ix) as searcher:
+    with open_searcher(ix, MaxTfIdf()) as searcher:
         assert_same_hits(searcher.rank("5", "number"), [(0, LN2)])
 
 

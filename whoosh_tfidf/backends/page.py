@@ -1,9 +1,10 @@
 """What a search gives back. None of it needs the collection to stay open."""
 
-import html
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, overload
+
+from whoosh_tfidf.kernels.snippets import marked_html
 
 
 class Snippet(str):
@@ -20,13 +21,7 @@ class Snippet(str):
     @property
     def html(self) -> str:
         """Escaped, with each match in a <mark>."""
-        escape = html.escape if len(html.escape(self)) > len(self) else str
-        pieces: list[str] = []
-        done = 0
-        for start, end in self.matches:
-            pieces += escape(self[done:start]), f"<mark>{escape(self[start:end])}</mark>"
-            done = end
-        return "".join(pieces) + escape(self[done:])
+        return marked_html(str(self), self.matches)
 
 
 @dataclass(slots=True)

@@ -90,7 +90,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def ranking_help() -> str:
-    from whoosh_tfidf.collection.rankings import MODELS, RERANKERS
+    from whoosh_tfidf.searcher.rankings import MODELS, RERANKERS
 
     return (
         f"a model ({', '.join(MODELS)}), alone or with a re-ranker ({', '.join(RERANKERS)}), "

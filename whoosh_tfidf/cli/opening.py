@@ -1,24 +1,20 @@
 """The INDEX argument, as a collection or as an index that stock Whoosh made."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.cli.arguments import Arguments
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.errors import InputError
 
-if TYPE_CHECKING:
-    from whoosh_tfidf.cli.stock import StockIndex
 
-
-def open_index(arguments: Arguments) -> "Collection | StockIndex":
+def open_index(arguments: Arguments) -> Collection:
     path = Path(arguments.index)
     fields, id_field = getattr(arguments, "field", []), getattr(arguments, "id_field", None)
     if not is_collection(path):
-        from whoosh_tfidf.cli.stock import StockIndex
+        from whoosh_tfidf.backends.stock import StockBackend
 
-        return StockIndex(path, _whoosh_name(path), fields, id_field)
+        return Collection(path, StockBackend(path, _whoosh_name(path), fields, id_field))
     if fields or id_field:
         arguments.misused(
             "--field and --id-field are for stock Whoosh indexes. To search titles, use title:word"

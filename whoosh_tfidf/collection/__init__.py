@@ -1,4 +1,1 @@
-"""A ready-made index with search-box queries, snippets and suggestions.
-
-Nothing is imported here, so that `rankings` can be used on its own.
-"""
+"""Search with no knowledge of Whoosh: the public class over a back end."""

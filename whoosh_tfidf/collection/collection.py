@@ -1,35 +1,32 @@
 """Search with no knowledge of Whoosh."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from whoosh.index import FileIndex
-
-from whoosh_tfidf.backends.folder.batch import Batch
-from whoosh_tfidf.backends.folder.documents import categories_of
+from whoosh_tfidf.backends.folder.backend import FolderBackend
+from whoosh_tfidf.backends.folder.documents import categories_of, id_of
 from whoosh_tfidf.backends.folder.marker import create_folder
-from whoosh_tfidf.backends.folder.schema import TEXT
-from whoosh_tfidf.backends.folder.snapshot import Snapshot
-from whoosh_tfidf.backends.folder.snippets import snippets_of
-from whoosh_tfidf.backends.folder.store import Store
 from whoosh_tfidf.backends.page import Hit, Page
+from whoosh_tfidf.backends.protocol import Backend, Changes, Reading, Snapshot
 from whoosh_tfidf.checks import check_count
-from whoosh_tfidf.collection.facets import category_counts
-from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
-from whoosh_tfidf.collection.retrieval import Retrieval
-from whoosh_tfidf.collection.suggestions import completions, corrected
 from whoosh_tfidf.errors import ClosedError, DocumentError
 from whoosh_tfidf.explanation import Explanation
-from whoosh_tfidf.index.registry import statistics_of
-from whoosh_tfidf.searcher import RankingSearcher, open_searcher
+from whoosh_tfidf.query.lexicon import CATEGORY
+from whoosh_tfidf.query.request import Condition
+from whoosh_tfidf.query.suggestions import completions, corrected
+from whoosh_tfidf.query.tree import Labelled
+from whoosh_tfidf.searcher.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
+from whoosh_tfidf.stages import feedback
 
 if TYPE_CHECKING:
-    from whoosh_tfidf.backends.folder.miner import Miner
+    from whoosh.index import FileIndex
+
     from whoosh_tfidf.mining.similarity import Similarity
+    from whoosh_tfidf.searcher import RankingSearcher
 
 Id = str | int
 Categories = str | Iterable[str] | None
@@ -38,10 +35,9 @@ Categories = str | Iterable[str] | None
 class Collection:
     """Documents in a folder. Threads may share one, and each call sees the latest commit."""
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: str | PathLike[str], backend: Backend | None = None) -> None:
         self.path = Path(path)
-        self._opened = Store(self.path)
-        self._snapshot: Snapshot | None = None
+        self._opened: Backend = backend or FolderBackend(self.path)
         self._closed = False
 
     @classmethod
@@ -62,45 +58,42 @@ class Collection:
         return self._opened.language
 
     @property
-    def index(self) -> FileIndex:
+    def index(self) -> "FileIndex":
         """The Whoosh index."""
-        return self._store.index
+        return self._backend.index
 
     @property
-    def _store(self) -> Store:
+    def _backend(self) -> Backend:
         if self._closed:
             raise ClosedError("This collection is closed. Open it again with Collection.open().")
         return self._opened
 
-    def searcher(self) -> RankingSearcher:
+    def searcher(self) -> "RankingSearcher":
         """A Whoosh searcher on the latest commit, with the default ranking."""
-        return open_searcher(self.index, *resolve())
+        return self._backend.searcher()
 
     def snapshot(self) -> Snapshot:
         """The latest commit, for calls that must all see the same one."""
-        reader, snapshot = self._store.reader(), self._snapshot
-        if snapshot is None or snapshot.statistics is not statistics_of(reader):
-            snapshot = self._snapshot = Snapshot(RankingSearcher(reader, resolve()[0]))
-        return snapshot
+        return self._backend.snapshot()
 
-    def batch(self, timeout: float = 30) -> Batch:
+    def batch(self, timeout: float = 30) -> AbstractContextManager[Changes]:
         """One atomic commit, as a `with` block. It waits `timeout` seconds for another writer."""
-        return self._store.batch(timeout)
+        return self._backend.batch(timeout)
 
     def manifest(self) -> Any:
         """The `batch.manifest` of the latest commit. It waits for no writer."""
-        return self._store.manifest()
+        return self._backend.manifest()
 
     def copy(self, target: str | PathLike[str], replace: bool = False) -> None:
         """Copy the latest commit to a folder, without deleted text, while others go on writing.
 
         `replace=True` swaps the content of a collection that is there, in one commit.
         """
-        self._store.copy(Path(target), replace)
+        self._backend.copy(Path(target), replace)
 
     def compact(self) -> None:
         """Remove the text of deleted documents from the disk."""
-        self._store.compact()
+        self._backend.compact()
 
     def add(self, documents: Iterable[Mapping[str, Any]]) -> int:
         """Add all of the documents or none, each in place of any with its id, and count them."""
@@ -126,8 +119,7 @@ class Collection:
 
     def get(self, id: Id) -> dict[str, Any]:
         """The document as it was added."""
-        snapshot = self.snapshot()
-        return snapshot.document(snapshot.docnum(id))
+        return self.snapshot().document(id_of(id))
 
     def search(
         self,
@@ -147,17 +139,10 @@ class Collection:
         check_count("limit", limit, 0)
         check_count("offset", offset, 0)
         snapshot = self.snapshot()
-        found = Retrieval(snapshot, text, *resolve(ranking, reranker), _names(category), expand)
-        total, facets = found.counts()
-        hits = []
-        if limit and offset < total:
-            best = found.best(min(offset + limit, total))
-            docnums, scores = best.docnums[offset:].tolist(), best.scores[offset:].tolist()
-            shown = [snippets_of(snapshot, docnums, found.query.marks)] if snippets else []
-            hits = list(map(snapshot.hit, docnums, scores, *shown))
-        unknown = found.query.unknown
-        suggest = partial(corrected, text, unknown, snapshot.vocabulary) if unknown else None
-        return Page(hits, total, facets, suggest)
+        request, unknown = _read(snapshot, text, ranking, reranker, category, expand)
+        page = snapshot.search(request, offset, limit, snippets)
+        suggest = partial(corrected, text, unknown, snapshot.lexicon) if unknown else None
+        return Page(page.hits, page.total, page.facets, suggest)
 
     def explain(
         self,
@@ -171,18 +156,18 @@ class Collection:
     ) -> Explanation:
         """How a document gets the score that `search` gives it with the same options."""
         snapshot = self.snapshot()
-        docnum = snapshot.docnum(id)
-        found = Retrieval(snapshot, text, *resolve(ranking, reranker), _names(category), expand)
-        return found.explain(docnum)
+        request, _ = _read(snapshot, text, ranking, reranker, category, expand)
+        no_match = Explanation(0.0, "no match: the document is not a result of this query")
+        return snapshot.explain(request, id_of(id)) or no_match
 
     def complete(self, prefix_text: str, limit: int = 8) -> list[str]:
         """The text with its last word finished, commonest first."""
         check_count("limit", limit, 0)
-        return completions(self.snapshot(), prefix_text, limit)
+        return completions(prefix_text, self.snapshot().lexicon, limit)
 
     def similarity(self, a: str, b: str) -> "Similarity":
         """How alike two texts are in words and word order, from 0 to 1."""
-        return self._miner().similarity(a, b)
+        return self.snapshot().miner().similarity(a, b)
 
     def similar(
         self,
@@ -193,7 +178,7 @@ class Collection:
         limit: int = 10,
     ) -> list[Hit]:
         """The documents nearest to a document or a text. A string that is no id is a text."""
-        return self._miner().similar(id_or_text, id, text, limit)
+        return self.snapshot().miner().similar(id_or_text, id, text, limit)
 
     def keywords(
         self,
@@ -204,11 +189,11 @@ class Collection:
         limit: int = 10,
     ) -> list[tuple[str, float]]:
         """The words that best describe a document or a text, with their weights."""
-        return self._miner().keywords(id_or_text, id, text, limit)
+        return self.snapshot().miner().keywords(id_or_text, id, text, limit)
 
     def category_keywords(self, limit: int = 10) -> dict[str, list[tuple[str, float]]]:
         """The words that best mark each category, with their weights."""
-        return self._miner().category_keywords(limit)
+        return self.snapshot().miner().category_keywords(limit)
 
     def classify(self, text: str, method: str | None = None) -> list[tuple[str, float]]:
         """Every category with its score, best first. `method` is "ridge" or "markov"."""
@@ -218,37 +203,22 @@ class Collection:
         self, texts: Iterable[str], method: str | None = None
     ) -> list[list[tuple[str, float]]]:
         """`classify` for each text, and much faster than one at a time."""
-        return self._miner().classify(texts, method)
+        return self.snapshot().miner().classify(texts, method)
 
     def categories(self) -> dict[str, int]:
         """The number of documents in each category, largest first."""
-        statistics = self.snapshot().statistics
-        return category_counts(statistics, statistics.live.nonzero()[0])
+        return self.snapshot().categories()
 
     def info(self) -> dict[str, Any]:
-        statistics = self.snapshot().statistics
-        return {
-            "path": str(self.path),
-            "language": self.language,
-            "documents": statistics.doc_count,
-            "words": int(statistics.field(TEXT).length[statistics.live].sum()),
-            "categories": self.categories(),
-            "segments": len(statistics.segments),
-            **self._store.info(),
-        }
+        return {"path": str(self.path)} | self.snapshot().info() | self._backend.info()
 
     def close(self) -> None:
         """Unmap the files. Pages that were returned stay usable."""
-        self._closed, self._snapshot = True, None
+        self._closed = True
         self._opened.close()
 
-    def _miner(self) -> "Miner":
-        from whoosh_tfidf.backends.folder.miner import Miner
-
-        return Miner(self.snapshot())
-
     def __len__(self) -> int:
-        return self.snapshot().statistics.doc_count
+        return len(self.snapshot())
 
     def __bool__(self) -> bool:
         return True
@@ -256,7 +226,7 @@ class Collection:
     def __contains__(self, id: Any) -> bool:
         snapshot = self.snapshot()
         with suppress(ValueError):  # What cannot be an id is not among them.
-            return snapshot.find(id) is not None
+            return id_of(id) in snapshot
         return False
 
     def __enter__(self) -> Self:
@@ -269,6 +239,21 @@ class Collection:
         return f"<Collection {str(self.path)!r}, language {self.language!r}>"
 
 
-def _names(category: Categories) -> list[str]:
-    several = isinstance(category, Iterable) and not isinstance(category, str | bytes)
-    return categories_of(list(category) if several else category)  # type: ignore[arg-type]
+def _read(
+    snapshot: Snapshot,
+    text: str,
+    ranking: RankingChoice,
+    reranker: RerankerChoice,
+    category: Categories,
+    expand: bool,
+) -> Reading:
+    request, unknown = snapshot.read(text, *resolve(ranking, reranker))
+    if expand:
+        best = snapshot.best_texts(request, feedback.HITS)
+        request = feedback.with_feedback(request, best, snapshot.lexicon)
+    if category is not None:
+        # No categories at all match nothing: a user who is in no group must not see everything.
+        several = isinstance(category, Iterable) and not isinstance(category, str | bytes)
+        names = categories_of(list(category) if several else category)
+        request = request._replace(conditions=(Condition(Labelled(CATEGORY, (*names,)), CATEGORY),))
+    return Reading(request, unknown)

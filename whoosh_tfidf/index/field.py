@@ -1,35 +1,54 @@
 """One field's arrays, joined across segments and without deleted documents."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from whoosh.fields import FieldType, Schema
 
-from whoosh_tfidf.arrays import NO_INTS, Floats, Ints, distinct, locate, spread
-from whoosh_tfidf.index.postings import ManyPostings, Postings
+from whoosh_tfidf.arrays import NO_INTS, Floats, Ints, Mask, distinct, locate, spread
+from whoosh_tfidf.index.labels import Labels
+from whoosh_tfidf.index.memory import Cache, Memo
+from whoosh_tfidf.index.postings import ManyPostings, Postings, idf
 from whoosh_tfidf.index.term_set import TermSet
+from whoosh_tfidf.kernels.scoring import SharedTopK
 from whoosh_tfidf.segments.decoding import retyped
 from whoosh_tfidf.segments.field_arrays import FieldArrays
-from whoosh_tfidf.segments.terms import Terms
-
-if TYPE_CHECKING:
-    from whoosh_tfidf.index.statistics import IndexStatistics
 
 _BATCH = 1 << 16  # Postings in one pass over many terms: few enough to stay in the CPU's cache.
 
 Selector = slice | Ints
 
 
+class Index(Protocol):
+    """What a field takes from its commit."""
+
+    schema: Schema
+    size: int
+    doc_count: int
+    memo: Memo
+    top_k: SharedTopK
+
+    @property
+    def live(self) -> Mask: ...
+
+    @property
+    def segments(self) -> Sequence[Any]: ...
+
+    def field_type(self, name: str) -> FieldType: ...
+
+    def labels(self, name: str) -> Labels: ...
+
+
 class FieldStatistics:
-    def __init__(self, index: IndexStatistics, name: str, parts: Sequence[FieldArrays]) -> None:
+    def __init__(self, index: Index, name: str, parts: Sequence[FieldArrays]) -> None:
         self.index = index
         self.name = name
         self.parts = parts
-        self._offsets = np.cumsum([0, *(len(part.length) for part in parts)]).tolist()
+        self.doc_count = index.doc_count
+        self.offsets = np.cumsum([0, *(len(part.length) for part in parts)]).tolist()
         self._has_deletions = index.doc_count < index.size
         self._boosted = any(len(part.boosts) > 1 or part.boosts[0] != 1 for part in parts)
 
@@ -50,10 +69,24 @@ class FieldStatistics:
     def mean_length(self) -> float:
         return int(self.length[self.index.live].sum()) / max(self.index.doc_count, 1)
 
+    @cached_property
+    def idfs(self) -> Cache[int, float]:
+        """By df."""
+        doc_count = self.index.doc_count
+        return Cache(lambda df: float(idf(doc_count, df)))
+
     @property
     def vocabulary(self) -> TermSet:
         """Every term, including those that only deleted documents hold."""
         return self.index.memo.of(("vocabulary", self.name), self.all_terms)
+
+    def labels(self, category_field: str) -> Labels:
+        return self.index.labels(category_field)
+
+    def as_labels(self) -> Labels:
+        """Each term as a label of its documents."""
+        terms = self.all_terms()
+        return Labels(self.name, terms, self.postings_of(terms), self.index.size)
 
     def all_terms(self) -> TermSet:
         return self.select([range(len(part.terms)) for part in self.parts])
@@ -62,15 +95,20 @@ class FieldStatistics:
         """The terms with these ascending numbers in each segment."""
         return TermSet.union([part.terms for part in self.parts], numbers)
 
+    def numbers(self, term: bytes) -> list[int]:
+        """The term's number in each segment, or -1."""
+        return [part.terms.number(term) for part in self.parts]
+
+    def starting(self, start: bytes) -> TermSet:
+        return self.select([part.terms.with_prefix(start) for part in self.parts])
+
     def find(self, terms: Sequence[bytes]) -> TermSet:
         """Those of the terms that the field has, in order and once each."""
-        found = ({part.terms.find(term) for term in terms} - {None} for part in self.parts)
-        return self.select([np.sort(np.array(list(numbers), np.intp)) for numbers in found])
+        return self.find_many(terms)[0]
 
     def find_many(self, terms: Sequence[bytes]) -> tuple[TermSet, Ints]:
-        """`find`, quicker for thousands of terms, and each one's index in the result or -1."""
-        wanted = Terms.of(terms)
-        numbers = [part.terms.find_many(wanted) for part in self.parts]
+        """`find`, and each term's index in the result or -1."""
+        numbers = [np.fromiter(map(part.terms.number, terms), np.intp) for part in self.parts]
         found = self.select([distinct(each[each >= 0]) for each in numbers])
         indexes = np.full(len(terms), -1)
         for segment, present, own in found.by_segment():
@@ -78,15 +116,12 @@ class FieldStatistics:
             indexes[given] = present[at]
         return found, indexes
 
-    def has(self, term: bytes) -> bool:
-        """Whether any document holds the term, a deleted one included."""
-        return any(part.terms.find(term) is not None for part in self.parts)
-
     def postings(self, term: bytes) -> Postings:
-        selectors: list[tuple[int, Selector]] = []
-        for segment, part in enumerate(self.parts):
-            if (number := part.terms.find(term)) is not None:
-                selectors.append((segment, _runs(part.posting_starts, number)))
+        selectors = [
+            (segment, _runs(self.parts[segment].posting_starts, number))
+            for segment, number in enumerate(self.numbers(term))
+            if number >= 0
+        ]
         return Postings(self, *self._live(self._gather(selectors)))
 
     def postings_of(self, terms: TermSet) -> ManyPostings:
@@ -118,51 +153,27 @@ class FieldStatistics:
             counts[present] += starts[numbers + 1] - starts[numbers]
         return counts
 
-    def holders(self, numbers: Sequence[range]) -> Ints:
-        """The live documents that hold any term of a run in each segment."""
-        found = np.zeros(self.index.size, np.bool_)
-        for part, offset, run in zip(self.parts, self._offsets, numbers, strict=False):
-            start, stop = part.posting_starts[run.start], part.posting_starts[run.stop]
-            found[offset:][part.docnums[start:stop].astype(np.intp)] = True
-        return (found & self.index.live).nonzero()[0]
+    def document_counts(self, terms: TermSet) -> Ints:
+        """The live documents that hold each term."""
+        counts = self.posting_counts(terms)
+        if self._has_deletions:
+            for some, postings in self.batches(terms):
+                counts[some] = np.bincount(postings.owners, minlength=postings.term_count)
+        return counts
+
+    def mark(self, numbers: Sequence[range | Ints], mask: Mask) -> None:
+        """Set the mask for the live documents that hold any of these terms of each segment."""
+        for part, offset, chosen in zip(self.parts, self.offsets, numbers, strict=False):
+            if len(chosen):
+                docnums = part.docnums[_runs(part.posting_starts, chosen)]
+                mask[offset:][docnums.astype(np.intp)] = True
+        if self._has_deletions:
+            mask &= self.index.live
 
     def held_by(self, docnum: int, terms: TermSet) -> TermSet:
         """Those of the terms that a document holds."""
         held = [at.start + p.owners[p.docnums == docnum] for at, p in self.batches(terms)]
         return terms.subset(np.sort(_joined(held)))
-
-    def places(self, term: bytes) -> Ints:
-        """Each occurrence of a term as docnum << 32 | position, in order.
-
-        The positions are gapless: a document's occupied ones are numbered one after another.
-        """
-        numbers = enumerate(part.terms.find(term) for part in self.parts)
-        return self._places([(at, number) for at, number in numbers if number is not None])
-
-    def places_in(self, term: bytes, docnums: Ints) -> Ints:
-        """The term's places, with their true positions, in ascending documents that all hold it."""
-        found = []
-        cuts = docnums.searchsorted(self._offsets).tolist() if len(self.parts) > 1 else [0, None]
-        for part, offset, start, stop in zip(
-            self.parts, self._offsets, cuts, cuts[1:], strict=False
-        ):
-            if not len(own := docnums[start:stop]) or (number := part.terms.find(term)) is None:
-                continue
-            if not len(part.positions):
-                raise retyped(self.name)
-            postings = _runs(part.posting_starts, number)
-            holders, tfs = part.docnums[postings], part.tfs[postings]
-            at = holders.searchsorted((own - offset).astype(holders.dtype))
-            counts = tfs.take(at).astype(np.intp)
-            ends = tfs[: at.item(-1) + 1].astype(np.intp).cumsum().take(at)
-            firsts = ends - counts + part.position_starts.item(number)
-            found.append((own << 32).repeat(counts) + part.positions.take(spread(firsts, counts)))
-        return _joined(found)
-
-    def places_of(self, terms: TermSet) -> Ints:
-        """The gapless places that hold any of the terms."""
-        chosen = [(segment, numbers) for segment, _, numbers in terms.by_segment()]
-        return distinct(self._places(chosen))
 
     def occurrences(self, terms: TermSet) -> tuple[Ints, Ints]:
         """Each occurrence of the terms, in no promised order: its gapless place, and its term."""
@@ -178,7 +189,7 @@ class FieldStatistics:
                 raise retyped(self.name)
             postings = _runs(part.posting_starts, numbers)
             positions = part.steps if len(part.steps) else part.positions
-            places = np.add(part.docnums[postings], self._offsets[segment], dtype=np.int64) << 32
+            places = np.add(part.docnums[postings], self.offsets[segment], dtype=np.int64) << 32
             places = places.repeat(part.tfs[postings])
             places += positions[_runs(part.position_starts, numbers)]
             found.append(places)
@@ -192,7 +203,7 @@ class FieldStatistics:
             part = self.parts[segment]
             numbers = part.docnums[chosen].astype(np.intp)
             if segment:
-                numbers += self._offsets[segment]
+                numbers += self.offsets[segment]
             docnums.append(numbers)
             tfs.append(part.tfs[chosen])
             if self._boosted:
@@ -207,11 +218,11 @@ class FieldStatistics:
         return columns
 
 
-def _runs(starts: Ints, numbers: int | Ints) -> Selector:
+def _runs(starts: Ints, numbers: int | range | Ints) -> Selector:
     """Selects the items of one term, or of ascending terms."""
     if isinstance(numbers, int):
         return slice(starts.item(numbers), starts.item(numbers + 1))
-    if numbers[-1] - numbers[0] == len(numbers) - 1:
+    if isinstance(numbers, range) or numbers[-1] - numbers[0] == len(numbers) - 1:
         return slice(starts[numbers[0]], starts[numbers[-1] + 1])
     return spread(starts[numbers], starts[numbers + 1] - starts[numbers])
 

@@ -1,19 +1,15 @@
 """Category labels, and what they say about terms."""
 
-from __future__ import annotations
-
 import logging
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whoosh_tfidf.arrays import Floats, Ints, grouped, spread, starts_of
-
-if TYPE_CHECKING:
-    from whoosh_tfidf.index.field import FieldStatistics
-    from whoosh_tfidf.index.postings import Postings
+from whoosh_tfidf.index.postings import Postings
+from whoosh_tfidf.index.term_set import TermSet
 
 log = logging.getLogger("whoosh_tfidf")
 
@@ -26,14 +22,13 @@ class Labels:
     A document with several labels is one observation for each.
     """
 
-    def __init__(self, field: FieldStatistics) -> None:
-        terms = field.all_terms()
-        members = field.postings_of(terms)
+    def __init__(self, name: str, terms: TermSet, members: Postings, size: int) -> None:
+        """`members` are the postings of all the `terms`, in an index of `size` documents."""
         used, codes = grouped(members.owners, len(terms))
-        self.field = field
+        self._name = name
         self.terms = terms.subset(used)
         self.sizes = np.bincount(codes, minlength=len(used))
-        counts = np.bincount(members.docnums, minlength=field.index.size)
+        counts = np.bincount(members.docnums, minlength=size)
         # Each document's labels are a run of `codes`.
         self.codes = codes.astype(np.int32).take(members.docnums.argsort(kind="stable"))
         self.starts = starts_of(counts).astype(np.int32)
@@ -116,7 +111,7 @@ class Labels:
             log.warning(
                 "Field %r has fewer than two labels, so there is no information gain to use."
                 " The gain factor is 1.",
-                self.field.name,
+                self._name,
             )
 
 

@@ -1,25 +1,43 @@
 """What a weighting formula sees: a term's live postings and their statistics."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from whoosh_tfidf.arrays import Floats, Ints
 
-if TYPE_CHECKING:
-    from whoosh_tfidf.index.field import FieldStatistics
+FLOOR = 1e-9  # The least weight of a term that is there.
 
 Statistic = Any  # A float, or an array with a value for each posting. Formulas take either.
+
+
+class Classes(Protocol):
+    def gain(self, postings: "Postings", ratio: bool = False) -> Floats: ...
+
+    def class_mean(self, postings: "Postings", values: Floats) -> Floats: ...
+
+
+class Field(Protocol):
+    """What postings take from their field."""
+
+    doc_count: int
+
+    @property
+    def max_tf(self) -> Ints: ...
+
+    @property
+    def length(self) -> Ints: ...
+
+    @property
+    def mean_length(self) -> float: ...
+
+    def labels(self, category_field: str) -> Classes: ...
 
 
 class Postings:
     """One term. Arrays have a value for each live document that holds it."""
 
-    def __init__(
-        self, field: FieldStatistics, docnums: Ints, tfs: Ints, boosts: Floats | None
-    ) -> None:
+    def __init__(self, field: Field, docnums: Ints, tfs: Ints, boosts: Floats | None) -> None:
         self.field = field
         self.docnums = docnums
         self.tf: Floats = tfs.astype(np.float64)
@@ -42,7 +60,7 @@ class Postings:
     @property
     def doc_count(self) -> int:
         """N: the live documents in the index."""
-        return self.field.index.doc_count
+        return self.field.doc_count
 
     @property
     def df(self) -> Statistic:
@@ -67,14 +85,14 @@ class Postings:
 
     def gain(self, category_field: str) -> Statistic:
         """The term's information gain over the labels, in bits."""
-        return self.field.index.labels(category_field).gain(self)[self.owners]
+        return self.field.labels(category_field).gain(self)[self.owners]
 
     def gain_ratio(self, category_field: str) -> Statistic:
-        return self.field.index.labels(category_field).gain(self, ratio=True)[self.owners]
+        return self.field.labels(category_field).gain(self, ratio=True)[self.owners]
 
     def class_mean(self, category_field: str, values: Floats) -> Floats:
         """Average a value for each posting over all documents of that posting's class."""
-        return self.field.index.labels(category_field).class_mean(self, values)
+        return self.field.labels(category_field).class_mean(self, values)
 
     # The rest lets the same statistics serve one term or many.
 
@@ -101,7 +119,7 @@ class ManyPostings(Postings):
 
     def __init__(
         self,
-        field: FieldStatistics,
+        field: Field,
         docnums: Ints,
         tfs: Ints,
         boosts: Floats | None,

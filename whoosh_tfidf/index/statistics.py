@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from whoosh.fields import FieldType, Schema
 
-from whoosh_tfidf.arrays import Mask
+from whoosh_tfidf.arrays import Ints, Mask
 from whoosh_tfidf.errors import UnknownFieldError
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.index.memory import Memo
+from whoosh_tfidf.kernels.scoring import SharedTopK
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 
 
@@ -26,6 +27,8 @@ class SegmentArrays(Protocol):
 
     def labels(self, field: str) -> FieldArrays: ...
 
+    def column(self, field: str) -> tuple[NDArray[Any], Ints]: ...
+
 
 class IndexStatistics:
     """Shared by every searcher of one generation. Each part is worked out when first asked for."""
@@ -36,6 +39,7 @@ class IndexStatistics:
         self.size = sum(segment.doc_count for segment in segments)  # Deleted documents too.
         self.doc_count = self.size - sum(len(segment.deleted) for segment in segments)
         self.memo = Memo()
+        self.top_k = SharedTopK(self.size)
         self._fields: dict[str, FieldStatistics] = {}
 
     @cached_property
@@ -63,12 +67,14 @@ class IndexStatistics:
             field = self._fields[name] = self._join(name, lambda segment: segment.postings(name))
         return field
 
-    def labels(self, name: str) -> Labels:
-        def read() -> Labels:
-            self.field_type(name)
-            return Labels(self._join(name, lambda segment: segment.labels(name)))
+    def label_field(self, name: str) -> FieldStatistics:
+        """A field whose terms are the labels that documents have in this one."""
+        self.field_type(name)
+        key = "label field", name
+        return self.memo.of(key, lambda: self._join(name, lambda segment: segment.labels(name)))
 
-        return self.memo.of(("labels", name), read)
+    def labels(self, name: str) -> Labels:
+        return self.memo.of(("labels", name), lambda: self.label_field(name).as_labels())
 
     def release(self) -> None:
         """Drop what refers back to this object, so that its files close with its last searcher."""

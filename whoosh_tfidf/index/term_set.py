@@ -55,6 +55,9 @@ class TermSet:
             if len(present := (numbers >= 0).nonzero()[0]):
                 yield segment, present, numbers[present].astype(np.intp)
 
+    def numbers_by_segment(self) -> list[Ints]:
+        return [numbers[numbers >= 0] for numbers in self.numbers]
+
     def tolist(self) -> list[bytes]:
         terms = np.empty(len(self), object)
         for segment, present, numbers in self.by_segment():

@@ -13,10 +13,10 @@ from haystack.backends.whoosh_backend import WhooshEngine, WhooshSearchBackend, 
 from whoosh import query
 from whoosh.searching import ResultsPage
 
-from whoosh_tfidf.collection.rankings import DEFAULT, resolve
 from whoosh_tfidf.errors import UnknownFieldError
 from whoosh_tfidf.index.registry import open_reader, release
 from whoosh_tfidf.searcher import RankingSearcher, with_ranking
+from whoosh_tfidf.searcher.rankings import DEFAULT, resolve
 
 
 class RankingBackend(WhooshSearchBackend):
@@ -25,7 +25,7 @@ class RankingBackend(WhooshSearchBackend):
     def __init__(self, connection_alias: str, **options: Any) -> None:
         super().__init__(connection_alias, **options)
         try:
-            self.weighting, self.reranker = resolve(
+            self.weighting, self.stages = resolve(
                 options.get("RANKING"),
                 options.get("RERANKER", DEFAULT),
                 options.get("CATEGORY_FIELD", "category"),
@@ -36,14 +36,14 @@ class RankingBackend(WhooshSearchBackend):
     def setup(self) -> None:
         super().setup()
         stock = self.index
-        ranked = with_ranking(stock, self.weighting, self.reranker)
+        ranked = with_ranking(stock, self.weighting, self.stages)
         try:
             ranked.searcher().close()
         except UnknownFieldError as error:  # In a search, haystack would turn it into no hits.
             self.setup_complete = False
             raise self._misconfigured(f"{error} Name one as CATEGORY_FIELD.") from None
         ranked.searcher = lambda weighting=self.weighting: _Searcher(
-            open_reader(stock), weighting, self.reranker, fromindex=stock
+            open_reader(stock), weighting, self.stages, fromindex=stock
         )
         # Haystack counts before each search, for which Whoosh would open every segment again.
         ranked.doc_count = lambda: open_reader(stock).doc_count()
@@ -103,7 +103,7 @@ class _Narrowing:
         self._searcher, self.query = searcher, q
 
     def __len__(self) -> int:
-        return len(self._searcher.plan(self.query, scored=False).docnums())
+        return int(self._searcher.mask(self.query).sum())
 
     def __bool__(self) -> bool:
         """Haystack would drop the narrowings so far if they had nothing in common."""
@@ -129,5 +129,5 @@ class _Searcher(RankingSearcher):
 
     def more_like(self, *args: Any, **kwargs: Any) -> Any:
         # Key terms have no order to re-rank by. Haystack narrows afterwards, so it needs every hit.
-        self.reranker = None
+        self.stages = ()
         return super().more_like(*args, **kwargs | {"top": None})

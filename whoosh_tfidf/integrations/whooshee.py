@@ -8,8 +8,8 @@ from flask_whooshee import Whooshee
 from whoosh.index import FileIndex
 
 from whoosh_tfidf.checks import check_count
-from whoosh_tfidf.collection.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
 from whoosh_tfidf.searcher import with_ranking
+from whoosh_tfidf.searcher.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
 
 
 def enable_ranking(

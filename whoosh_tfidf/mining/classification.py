@@ -7,9 +7,9 @@ import numpy as np
 
 from whoosh_tfidf.arrays import slabs, starts_of
 from whoosh_tfidf.checks import check_choice
+from whoosh_tfidf.kernels.scoring import falling
 from whoosh_tfidf.mining.corpus import Corpus, check_text
 from whoosh_tfidf.mining.texts import Texts
-from whoosh_tfidf.weighting.matches import falling
 
 _CHARACTERS = 8_000_000  # Of texts that share one pass over their terms' postings.
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from whoosh_tfidf.arrays import NO_FLOATS, NO_INTS, Ints, run_heads
+from whoosh_tfidf.kernels.scoring import falling
 from whoosh_tfidf.mining.corpus import Corpus
 from whoosh_tfidf.mining.space import Space
-from whoosh_tfidf.weighting.matches import falling
 
 _SPARE = 3  # Candidates for each keyword wanted, as some turn out to be parts of others.
 _MOSTLY = 0.8

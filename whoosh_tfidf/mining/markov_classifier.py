@@ -61,5 +61,5 @@ class MarkovClassifier:
 
     def _class_weights(self, postings: ManyPostings) -> tuple[Ints, Ints, Floats]:
         """`ClassTfIdf`, for each category instead of each document."""
-        weights = postings.tf / postings.length * ClassTfIdf.idf_of(postings)
+        weights = ClassTfIdf(self._corpus.category_field).shares(postings)
         return self._corpus.labels.class_means(postings, weights)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from whoosh_tfidf.arrays import Floats, Ints
+from whoosh_tfidf.index.matches import Matches, Ranking
 from whoosh_tfidf.index.postings import idf
 from whoosh_tfidf.index.term_set import TermSet
 from whoosh_tfidf.mining.corpus import Corpus
 from whoosh_tfidf.mining.matrix import Matrix, all_terms
 from whoosh_tfidf.mining.texts import Texts, divided
-from whoosh_tfidf.weighting.matches import Matches
 
 _LEAST_GAIN = 0.001  # So that a word that says nothing of the category still finds its documents.
 _USUAL_GAIN = 0.1  # Stands in for the gain ratio as far as documents have no labels.
@@ -56,7 +56,7 @@ class Space:
         return factors
 
 
-def nearest(corpus: Corpus, text: str, limit: int, without: int | None = None) -> Matches:
+def nearest(corpus: Corpus, text: str, limit: int, without: int | None = None) -> Ranking:
     """The documents with the largest cosine to a text, best first. `without` is left out."""
     space, texts = corpus.derived(Space), Texts(corpus, [text])
     rows = space.rows(texts.terms)

@@ -1,11 +1,9 @@
-"""Everything that `search()` does with a plan: filter, collapse, order, re-rank and group."""
-
-from __future__ import annotations
+"""Whoosh's `search()` options as a request, and the engine's answer as Whoosh's results."""
 
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from whoosh import collectors, query, sorting
@@ -13,19 +11,20 @@ from whoosh.searching import SearchContext, Searcher
 
 from whoosh_tfidf.arrays import Ints
 from whoosh_tfidf.checks import check_count
-from whoosh_tfidf.searcher import grouping
-from whoosh_tfidf.searcher.facets import Keys, keys_of
-from whoosh_tfidf.searcher.filters import filtered
-from whoosh_tfidf.searcher.plan import Plan, mask_of
-from whoosh_tfidf.searcher.results import RankedResults, WholeTextHighlighter
-from whoosh_tfidf.searcher.stock_collectors import matcher_over
-from whoosh_tfidf.searcher.top_k import top_of_sum
-from whoosh_tfidf.stages.base import walkable
-from whoosh_tfidf.stages.chains import Chain, chains_of
-from whoosh_tfidf.weighting.matches import Matches, falling
-
-if TYPE_CHECKING:
-    from whoosh_tfidf.searcher.searcher import RankingSearcher
+from whoosh_tfidf.engine import grouping
+from whoosh_tfidf.engine.keys import Keys
+from whoosh_tfidf.engine.search import Search
+from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.kernels.scoring import as_columns, falling
+from whoosh_tfidf.query import tree
+from whoosh_tfidf.query.request import Condition, Request
+from whoosh_tfidf.searcher.base import EngineSearcher
+from whoosh_tfidf.searcher.facets import keys_of
+from whoosh_tfidf.searcher.groups import Groups, list_groups
+from whoosh_tfidf.searcher.leaves import keywords_of
+from whoosh_tfidf.searcher.results import RankedResults
+from whoosh_tfidf.searcher.stock_collectors import conditions_of, matcher_over
+from whoosh_tfidf.searcher.translation import Translator
 
 
 @dataclass(eq=False)
@@ -56,142 +55,138 @@ class ArrayCollector(collectors.Collector):
         if self.collapse:
             check_count("collapse_limit", self.collapse_limit)
 
-    def prepare(
-        self, top_searcher: RankingSearcher, q: query.Query, context: SearchContext
-    ) -> None:
+    def prepare(self, top_searcher: EngineSearcher, q: query.Query, context: SearchContext) -> None:
         self.top_searcher, self.q, self.context = top_searcher, q, context
         self.starttime = time.perf_counter()
-        self.plan: Plan = top_searcher.plan(
-            q, self.scored or bool(self.sortedby), context.weighting
-        )
-        self._facts: dict[str, Any] = {}
-        self._found: Matches | None = None
-        self._summands: list[Matches] | None = None
+        matcher = top_searcher.matcher()
+        translator = Translator(top_searcher, matcher)
+        model = (context.weighting or matcher.model) if self.scored or self.sortedby else None
+        self.query = translator.node(q, model)
+        by_relevance = self.scored and not self.sortedby and not self.reverse
+        stages = top_searcher.stages if by_relevance else ()
+        keywords = tuple(keywords_of(matcher.index, q)) if stages else ()
+        conditions = conditions_of(translator, self.filter, self.mask)
+        request = Request(self.query, model, stages, keywords, "", conditions)
+        matcher = matcher.under(model) if model else matcher.unscored
+        self.search = self._unrefined = Search(matcher, request, top_searcher.stored_fields)
         self._fed: set[int] | None = None
+        self._collapsed: dict[Any, int] | None = None
+        if self.scored and top_searcher.weighting.use_final:
+            self._apply_final()
 
     def run(self) -> None:
         """The work happens in `results`."""
 
     def results(self) -> RankedResults:
-        searcher = self.top_searcher
-        if self.sortedby:
-            matches = self._matches()
-            keys = self._keys(self.sortedby, matches)
-            entries = grouping.first_by(keys, self.limit, self.reverse).tolist()
-            top = [(keys.key(entry), matches.docnums.item(entry)) for entry in entries]
-        elif not self.scored:
-            top = [(None, docnum) for docnum in self.docnums()[: self.limit].tolist()]
-        else:
-            hits = self._hits(self.limit)
-            top = list(zip(hits.scores.tolist(), hits.docnums.tolist()))  # noqa: B905
-        results = RankedResults(searcher, self.q, top, highlighter=WholeTextHighlighter())
-        results.collector = results.source = self
+        if self._fed is not None or self.collapse:
+            self._narrow()
+        results = RankedResults(self, self._top())
         if self.groupedby:
             facets = sorting.Facets.from_groupedby(self.groupedby).items()
             results._facetmaps = {name: self._groups(facet) for name, facet in facets}
-        results.__dict__.update(self._facts, runtime=time.perf_counter() - self.starttime)
+        if self.filter is not None or self.mask is not None:
+            results.allowed, results.restricted = self.filter, self.mask
+        if self._collapsed is not None:
+            results.collapsed_counts = self._collapsed
+        results.runtime = time.perf_counter() - self.starttime
         return results
 
-    def first_stage(self, limit: int | None) -> Matches:
-        """The best hits before re-ranking."""
-        plain = self.filter is None and self.mask is None and self._found is None
-        if plain and limit and not (self.collapse or self.groupedby or self._uses_final()):
-            self._summands = self.plan.summands()
-            if self._summands is not None:
-                return top_of_sum(self._summands, limit, self.top_searcher.statistics.size)
-        return self._matches().best_first(limit)
-
-    def chains(self) -> list[Chain]:
-        if self.top_searcher.reranker is None:
-            return []
-        return walkable(chains_of(self.top_searcher.statistics, self.q).values())
-
-    def docnums(self) -> Ints:
-        """Every match, in order of document number."""
-        if self._found is None and self._summands is not None:
-            groups = [term.docnums for term in self._summands]
-            return mask_of(groups, self.top_searcher.statistics.size).nonzero()[0]
-        return self._matches().docnums
+    def explain(self, docnum: int) -> Explanation | None:
+        self._narrow()
+        first = self._unrefined.explain_first_score(docnum)
+        if first is not None and self.top_searcher.weighting.use_final:
+            final = self.top_searcher.weighting.final(self.top_searcher, docnum, first.value)
+            first = Explanation(float(final), "the model's final()", (first,), "formula")
+        return first and self.search.explain(docnum, first)
 
     def count(self) -> int:
-        return len(self.docnums())
+        return len(self.search.docnums())
+
+    def filtered_count(self) -> int:
+        return len(self._unrefined.candidates()) - len(self._unrefined.docnums())
 
     def all_ids(self) -> list[int]:
-        return self.docnums().tolist()
+        return self.search.docnums().tolist()
 
-    def _hits(self, limit: int | None) -> Matches:
+    def _apply_final(self) -> None:
+        searcher, found = self.top_searcher, self.search.matches()
+        scores = [searcher.weighting.final(searcher, *pair) for pair in found.pairs()]
+        self.search = self.search.changed(query=tree.Given(found.docnums.tolist(), scores))
+
+    def _narrow(self) -> None:
+        """To the matches that were fed, and then to those that collapsing keeps."""
+
+        def keep(docnums: Any) -> None:
+            conditions = *self.search.request.conditions, Condition(tree.Given(docnums))
+            self.search = self.search.changed(conditions=conditions)
+
+        if self._fed is not None:
+            keep(list(self._fed))
+            self._fed = None
+        if self.collapse and self._collapsed is None:
+            order = self._order(self.collapse_order or self.sortedby)
+            keys = self._keys(self.collapse)
+            kept, self._collapsed = grouping.collapse(keys, order, self.collapse_limit)
+            keep(self.search.docnums()[kept])
+
+    def _top(self) -> list[tuple[Any, int]]:
+        search, limit = self.search, self.limit
+        if self.sortedby:
+            keys = self._keys(self.sortedby)
+            entries = grouping.first_by(keys, limit, self.reverse)
+            codes, docnums = keys.codes[entries].tolist(), search.docnums()[entries].tolist()
+            return list(zip(map(keys.key, codes), docnums, strict=True))
+        if not self.scored:
+            return [(None, docnum) for docnum in search.docnums()[:limit].tolist()]
         if self.reverse:
-            matches = self._matches()
-            return matches.select(_by_relevance(matches)[::-1][:limit])
-        if (reranker := self.top_searcher.reranker) and (chains := self.chains()):
-            hits = self.first_stage(limit and max(limit, reranker.depth))
-            return reranker.rescore(chains, hits).select(slice(limit))
-        return self.first_stage(limit)
+            ranking = search.matches().select(self._order(None)[::-1][:limit]).pairs()
+        else:
+            ranking = search.best(limit or search.matcher.size)
+        return [(score, docnum) for docnum, score in ranking]
 
-    def _matches(self) -> Matches:
-        if self._found is None or self._fed is not None:
-            found = self._candidates()
-            if self._fed is not None:
-                found, self._fed = found.select(np.isin(found.docnums, list(self._fed))), None
-            if self.collapse:
-                by = self.collapse_order or self.sortedby
-                kept, self._facts["collapsed_counts"] = grouping.collapse(
-                    self._keys(self.collapse, found), self._order(by, found), self.collapse_limit
-                )
-                found = found.select(kept)
-            self._found = found
-        return self._found
+    def _keys(self, by: Any) -> Keys:
+        return keys_of(by, self.top_searcher, self.search)
 
-    def _candidates(self) -> Matches:
-        if self._found is not None:
-            return self._found
-        searcher, everything = self.top_searcher, self.plan.matches()
-        found = filtered(searcher, everything, self.filter, self.mask)
-        if self.filter is not None or self.mask is not None:
-            count = len(everything) - len(found)
-            self._facts.update(filtered_count=count, allowed=self.filter, restricted=self.mask)
-        if self._uses_final():
-            scores = [searcher.weighting.final(searcher, *pair) for pair in found.pairs()]
-            found = Matches(found.docnums, np.array(scores, np.float64))
-        return found
-
-    def _uses_final(self) -> bool:
-        return self.scored and self.top_searcher.weighting.use_final
-
-    def _keys(self, by: Any, matches: Matches) -> Keys:
-        return keys_of(sorting.MultiFacet.from_sortedby(by), self.top_searcher, matches)
-
-    def _order(self, by: Any, matches: Matches) -> Ints:
+    def _order(self, by: Any) -> Ints:
         if by:
-            return grouping.first_by(self._keys(by, matches), None, False)
-        return _by_relevance(matches) if self.scored else np.arange(len(matches))
+            return grouping.first_by(self._keys(by), None, False)
+        if self.scored:
+            return falling(self.search.matches().scores).argsort(kind="stable")
+        return np.arange(self.count())
 
     def _groups(self, facet: sorting.FacetType) -> sorting.FacetMap:
-        matches, target = self._matches(), facet.map(self.maptype)
-        keys = keys_of(facet, self.top_searcher, matches, overlap=True)
+        target = facet.map(self.maptype)
+        keys = keys_of(facet, self.top_searcher, self.search, overlap=True)
         if type(target) is sorting.Count:
-            return grouping.count_groups(keys)
-        if self.scored and not (self.sortedby or self.reverse) and self.chains():
-            order: Ints = matches.docnums.searchsorted(self._hits(None).docnums)
+            return Groups(grouping.count_groups(keys))
+        docnums = self.search.docnums()
+        if self.search.stages():
+            order: Ints = docnums.searchsorted(as_columns(self.search.best(len(docnums)))[0])
         else:
-            order = self._order(self.sortedby, matches)
-        return grouping.list_groups(keys, matches.docnums, order, target)
+            order = self._order(self.sortedby)
+        return list_groups(keys, docnums, order, target)
 
     # Whoosh's protocol, for a collector that wraps this one.
 
     def set_subsearcher(self, subsearcher: Searcher, offset: int) -> None:
-        self._found = self._candidates()
-        self._fed = self._fed or set()
+        if self._fed is None:
+            self._fed, self._offered = set(), self.search.matches()
+            self._sort_keys = self._keys(self.sortedby) if self.sortedby else None
         self.subsearcher, self.offset = subsearcher, offset
-        self.matcher = matcher_over(self.top_searcher, self._found, self.q, subsearcher, offset)
+        searcher, found = self.top_searcher, self._offered
+        self.matcher = matcher_over(searcher, found, self.q, self.query, subsearcher, offset)
 
     def matches(self) -> Iterator[int]:
         return self.matcher.all_ids()
 
-    def sort_key(self, sub_docnum: int) -> float:
-        return -self.matcher.score()
+    def sort_key(self, sub_docnum: int) -> Any:
+        if (keys := self._sort_keys) is None:
+            return -self.matcher.score()
+        return keys.key(
+            keys.codes.item(self._offered.docnums.searchsorted(self.offset + sub_docnum))
+        )
 
-    def collect(self, sub_docnum: int) -> float:
+    def collect(self, sub_docnum: int) -> Any:
         if self._fed is not None:
             self._fed.add(self.offset + sub_docnum)
         return self.sort_key(sub_docnum)
@@ -202,7 +197,3 @@ class ArrayCollector(collectors.Collector):
 
     def finish(self) -> None:
         self.runtime = time.perf_counter() - self.starttime
-
-
-def _by_relevance(matches: Matches) -> Ints:
-    return falling(matches.scores).argsort(kind="stable")

@@ -1,154 +1,100 @@
-"""The nodes of a plan that read the index."""
+"""Whoosh's words, patterns and ranges as leaves of our query tree."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import fnmatch
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
-import numpy as np
-from whoosh import query
-from whoosh.searching import Searcher
+from whoosh import fields, query
+from whoosh.lang.morph_en import variations
 
-from whoosh_tfidf.arrays import Ints, run_heads
-from whoosh_tfidf.explanation import Explanation
-from whoosh_tfidf.index.field import FieldStatistics
-from whoosh_tfidf.index.term_set import TermSet
-from whoosh_tfidf.searcher.pile import Pile
-from whoosh_tfidf.searcher.plan import AllOf, Plan
-from whoosh_tfidf.searcher.term_scores import TermScores
-from whoosh_tfidf.weighting.matches import Matches
+from whoosh_tfidf.index.statistics import IndexStatistics
+from whoosh_tfidf.query import tree
+
+EXPANDING = (query.Prefix, query.Wildcard, query.Regex, query.FuzzyTerm, query.Variations)
 
 
-@dataclass(slots=True)
-class Word(Plan):
-    scores: TermScores
-    term: bytes
-
-    def matches(self) -> Matches:
-        return self.scores.table[self.term]
-
-    def summands(self) -> list[Matches]:
-        return [self.scores.table[self.term]]
-
-    def explain(self, docnum: int) -> Explanation | None:
-        return self.scores.explain(self.term, docnum)
-
-    def terms(self) -> Iterator[tuple[str, bytes]]:
-        yield self.scores.field.name, self.term
+def term_bytes(kind: fields.FieldType, text: Any) -> bytes | None:
+    """A query's word as the index holds it, or None if the field cannot hold it."""
+    try:
+        return kind.to_bytes(text)
+    except ValueError:
+        return None
 
 
-@dataclass
-class Expansion(Plan):
-    """Scores as its best term in each document."""
-
-    scores: TermScores
-    expansions: TermSet
-    name: object
-
-    def matches(self) -> Matches:
-        if len(self.expansions) == 1:
-            return self.scores.table[self.expansions[0]]
-        pile = Pile(Matches.maxima, self.scores.field.index.size)
-        for piece in self.scores.of_each(self.expansions):
-            pile.add(piece)
-        return pile.merged()
-
-    def explain(self, docnum: int) -> Explanation | None:
-        held = self.scores.field.held_by(docnum, self.expansions)
-        parts = [part for term in held.tolist() if (part := self.scores.explain(term, docnum))]
-        if not parts:
-            return None
-        return Explanation.sum(f"best term for {self.name}", [max(parts, key=lambda p: p.value)])
-
-    def terms(self) -> Iterator[tuple[str, bytes]]:
-        return ((self.scores.field.name, term) for term in self.expansions.tolist())
+def keywords_of(index: IndexStatistics, node: query.Query) -> Iterator[tree.Word]:
+    """Words and expanding queries from left to right, without negations and filters."""
+    if isinstance(node, (query.Term, query.Phrase, *EXPANDING)):
+        if node.fieldname not in index.names:
+            return
+        kind = index.schema[node.fieldname]
+        if isinstance(node, EXPANDING):
+            yield expansion(kind, node)
+        else:
+            words = node.words if isinstance(node, query.Phrase) else [node.text]
+            terms = (term_bytes(kind, word) for word in words)
+            yield tree.Words(node.fieldname, tuple(term for term in terms if term is not None))
+    elif isinstance(node, query.AndNot | query.Require | query.SpanNot):
+        yield from keywords_of(index, node.a)
+    elif not isinstance(node, query.Not | query.ConstantScoreQuery):
+        for child in node.children():
+            yield from keywords_of(index, child)
 
 
-@dataclass
-class Phrase(Plan):
-    """Each word comes 1 to `slop` positions after the one before. Scores the sum of its words."""
-
-    words: Sequence[Word]
-    slop: int
-
-    def matches(self) -> Matches:
-        found = AllOf(self.words).matches()
-        if not len(found):
-            return found
-        field = self.words[0].scores.field
-        # Each word is read only for the documents that hold the phrase so far.
-        first, *others = self.words
-        reached = field.places_in(first.term, docnums := found.docnums)
-        for word in others:
-            reached = _following(reached, field.places_in(word.term, docnums), self.slop)
-            docnums = reached >> 32
-            docnums = docnums[run_heads(docnums)]
-        return found.select(found.docnums.searchsorted(docnums))
-
-    def explain(self, docnum: int) -> Explanation | None:
-        if docnum not in self.docnums():
-            return None
-        return Explanation.sum("phrase", filter(None, (w.explain(docnum) for w in self.words)))
-
-    def children(self) -> Sequence[Plan]:
-        return self.words
+def expansion(kind: fields.FieldType, word: query.Query) -> tree.Expansion:
+    text = word.text.decode(errors="replace") if isinstance(word.text, bytes) else word.text
+    pattern: tree.Starting | tree.Matching | tree.Near | tree.Among
+    if isinstance(word, query.FuzzyTerm):
+        pattern = tree.Near(text, int(word.maxdist), word.prefixlength)
+    elif isinstance(word, query.Variations):
+        pattern = tree.Among(tuple(t for form in variations(text) if (t := term_bytes(kind, form))))
+    elif isinstance(word, query.Prefix):
+        pattern = tree.Starting(word.text if isinstance(word.text, bytes) else _bytes(text))
+    elif isinstance(word, query.Wildcard):
+        # Only the text before the first bracket is certain to be literal.
+        literals = [_bytes(part) for part in re.split(r"[*?]", text.partition("[")[0])]
+        pattern = tree.Matching(fnmatch.translate(text), literals[0], max(literals, key=len))
+    else:
+        try:
+            re.compile(text)
+        except re.error as error:
+            raise query.QueryError(f"{text!r} is not a valid pattern: {error}.") from None
+        literal = re.match(r"\^?((?:\w(?![*?{]))*)", text)
+        pattern = tree.Matching(text, _bytes(literal[1] if literal and "|" not in text else ""))
+    return tree.Expansion(word.fieldname, pattern, word)
 
 
-def _following(places: Ints, others: Ints, slop: int) -> Ints:
-    """Those of `others` that lie 1 to `slop` positions after one of `places`."""
-    if not len(places):
-        return places
-    gaps = others - places.take(places.searchsorted(others) - 1, mode="clip")
-    return others[(gaps > 0) & (gaps <= slop)]
-
-
-@dataclass
-class Range(Plan):
-    """The documents with any term of a run. It has no scores: put it in a `Constant`."""
-
-    field: FieldStatistics
-    numbers: Sequence[range] | None  # None for all terms.
-    textual: bool = False
-
-    def docnums(self) -> Ints:
-        if self.numbers is None:
-            return ((self.field.length > 0) & self.field.index.live).nonzero()[0]
-        return self.field.holders(self.numbers)
-
-    def terms(self) -> Iterator[tuple[str, bytes]]:
-        if self.textual and self.numbers is not None:
-            for term in self.field.select(self.numbers).tolist():
-                yield self.field.name, term
-
-
-@dataclass
-class WhooshSubtree(Plan):
-    """Any other query, by its own matcher."""
-
-    root: query.Query
-    searcher: Searcher
-    weighting: Any
-    scored: bool = True  # A matcher that is written for filters may have no scores.
-
-    def matches(self) -> Matches:
-        context = self.searcher.context(weighting=self.weighting, needs_current=True)
-        docnums, scores = [], []
-        for leaf, offset in self.searcher.leaf_searchers():
-            is_deleted = leaf.reader().is_deleted
-            matcher = self.root.matcher(leaf, context)
-            while matcher.is_active():
-                if not is_deleted(docnum := matcher.id()):
-                    docnums.append(docnum + offset)
-                    scores.append(matcher.score() if self.scored else 0.0)
-                matcher.next()
-        found = Matches(np.array(docnums, np.intp), np.array(scores, np.float64))
-        return found.maxima(self.searcher.doc_count_all())
-
-    def explain(self, docnum: int) -> Explanation | None:
-        found = self.matches()
-        scores = found.scores[found.docnums == docnum]
-        return (
-            Explanation(scores.item(), f"Whoosh's score for {self.root!r}") if len(scores) else None
+def term_range(kind: fields.FieldType, span: query.Query) -> tree.Node:
+    """For a term, numeric or date range."""
+    numeric = isinstance(kind, fields.NUMERIC)
+    if isinstance(span, query.NumericRange) and not numeric:
+        raise query.QueryError(
+            f"Field {span.fieldname!r} is not numeric, so use a TermRange on it."
         )
+    # Appending a zero byte gives the next possible term.
+    start = _bound(kind, span.start, b"\0" * bool(span.startexcl), b"")
+    stop = _bound(kind, span.end, b"\0" * (not span.endexcl), b"\1")
+    if start is None or stop is None:
+        return tree.NOTHING
+    return tree.Range(span.fieldname, start, stop if numeric or span.end is not None else None)
 
-    def terms(self) -> Iterator[tuple[str, bytes]]:
-        return iter(self.root.existing_terms(self.searcher.reader(), expand=True))
+
+def _bound(kind: fields.FieldType, value: Any, suffix: bytes, if_open: bytes) -> bytes | None:
+    if value is None:
+        return if_open
+    if isinstance(kind, fields.NUMERIC) and isinstance(value, int | float | Decimal):
+        number = value * 10**kind.decimal_places if isinstance(value, Decimal) else value
+        if number < kind.min_value or number > kind.max_value:
+            return b"" if number < kind.min_value else b"\1"
+        if kind.numtype is int and number != int(number):
+            value, suffix = math.floor(number), b"\0"
+        # A DateRange holds numbers too, which DATETIME's own method refuses.
+        return fields.NUMERIC.to_bytes(kind, value) + suffix
+    term = term_bytes(kind, value)
+    return None if term is None else term + suffix
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="replace")

@@ -6,7 +6,7 @@ from typing import Any
 
 from whoosh.matching import Matcher
 
-from whoosh_tfidf.weighting.matches import Matches
+from whoosh_tfidf.index.matches import Matches
 
 
 class ArrayMatcher(Matcher):

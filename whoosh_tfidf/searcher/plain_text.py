@@ -5,18 +5,18 @@ from collections.abc import Callable
 from whoosh import fields
 
 from whoosh_tfidf.analysis.queries import word_rules
-from whoosh_tfidf.index.expansion import term_bytes
 from whoosh_tfidf.index.memory import Cache
+from whoosh_tfidf.searcher.leaves import term_bytes
 
 
-def text_to_terms(kind: fields.FieldType) -> Callable[[str], list[bytes]]:
-    def whole_value(text: str) -> list[bytes]:
+def text_to_terms(kind: fields.FieldType) -> Callable[[str], tuple[bytes, ...]]:
+    def whole_value(text: str) -> tuple[bytes, ...]:
         term = term_bytes(kind, text) if text.strip() else None
-        return [term] if term else []
+        return (term,) if term else ()
 
-    def analysed(text: str) -> list[bytes]:
+    def analysed(text: str) -> tuple[bytes, ...]:
         words = kind.process_text(text, mode="query")
-        return [term for word in words if (term := term_bytes(kind, word))]
+        return tuple(term for word in words if (term := term_bytes(kind, word)))
 
     if isinstance(kind, fields.NUMERIC | fields.BOOLEAN):
         return whole_value
@@ -28,4 +28,4 @@ def text_to_terms(kind: fields.FieldType) -> Callable[[str], list[bytes]]:
         return None if term is None else term_bytes(kind, term)
 
     split, look_up = rules.split, Cache(term_of).__getitem__
-    return lambda text: [*filter(None, map(look_up, split(text)))]
+    return lambda text: tuple(filter(None, map(look_up, split(text))))

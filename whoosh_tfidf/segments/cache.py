@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from whoosh.filedb.filestore import Storage
 
@@ -44,6 +45,7 @@ class SegmentCache:
         self.folder = folder
         self.segment_id = segment_id
         self.fingerprint = fingerprint
+        self.columns: dict[tuple[str, bool], Any] = {}  # They may hold objects, so have no file.
         self._loaded: dict[str, FieldArrays] = {}
         self._mapped: list[_MappedFile] = []
         self._building = threading.RLock()

@@ -8,9 +8,10 @@ import time
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from whoosh.codec import base
 from whoosh.codec.whoosh3 import W3Segment
 from whoosh.fields import Schema
@@ -18,8 +19,10 @@ from whoosh.filedb.compound import CompoundStorage
 from whoosh.filedb.filestore import OverlayStorage, Storage
 from whoosh.reading import SegmentReader
 
+from whoosh_tfidf.arrays import Ints
 from whoosh_tfidf.segments.cache import SHARED_CACHES, SegmentCache
 from whoosh_tfidf.segments.checksums import damage_reported
+from whoosh_tfidf.segments.columns import column_values
 from whoosh_tfidf.segments.decoding import decode_field
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.labels import read_labels
@@ -106,6 +109,13 @@ class Segment:
             return read_labels(self.reader, field, lambda: self.postings(field))
 
         return self._arrays(labels_key(self.reader.schema, field), build)
+
+    def column(self, field: str) -> tuple[NDArray[Any], Ints]:
+        """A column's distinct values and each document's index among them, read once a segment."""
+        key = field, bool(self.reader.has_column(field))
+        if key not in self.cache.columns:
+            self.cache.columns[key] = column_values(self.reader, field)
+        return self.cache.columns[key]
 
     def _arrays(self, key: str, build: Callable[[], FieldArrays]) -> FieldArrays:
         def logged_build() -> FieldArrays:

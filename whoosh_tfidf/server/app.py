@@ -17,8 +17,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from whoosh_tfidf.collection.collection import Collection
-from whoosh_tfidf.collection.rankings import RankingChoice
 from whoosh_tfidf.errors import InputError, LimitError, UnknownDocumentError
+from whoosh_tfidf.searcher.rankings import RankingChoice
 from whoosh_tfidf.server.api import SEARCHES, Endpoint, health
 from whoosh_tfidf.server.hosts import HostGuard
 from whoosh_tfidf.server.links import checked_base

@@ -10,9 +10,9 @@ from typing import Any
 from whoosh_tfidf.backends.folder.schema import TEXT
 from whoosh_tfidf.backends.page import Hit, Page
 from whoosh_tfidf.collection.collection import Collection
-from whoosh_tfidf.collection.rankings import RankingChoice
 from whoosh_tfidf.errors import UnknownDocumentError
 from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.searcher.rankings import RankingChoice
 from whoosh_tfidf.server.links import link_to
 
 MAX_FACETS = 200

@@ -1,6 +1,1 @@
-"""Second stages over a window of hits."""
-
-from whoosh_tfidf.stages.base import Reranker
-from whoosh_tfidf.stages.markov import MarkovReranker, SmoothedMarkovReranker
-
-__all__ = ["MarkovReranker", "Reranker", "SmoothedMarkovReranker"]
+"""What follows the first ranking: keyword order, relevance feedback, and users' own stages."""

@@ -1,7 +1,9 @@
 """Formulas as pure array functions, and the Whoosh model around them."""
 
-from whoosh_tfidf.weighting.base import FLOOR, Scores, Weighting, elementwise
+from whoosh_tfidf.index.postings import FLOOR
+from whoosh_tfidf.weighting.base import Weighting
 from whoosh_tfidf.weighting.categories import ClassTfIdf, TfIdfIg
+from whoosh_tfidf.weighting.formula import Scores, elementwise, separable
 from whoosh_tfidf.weighting.models import BlendedTfIdf, Bm25, CosineTfIdf, LengthTfIdf, MaxTfIdf
 
 __all__ = [
@@ -16,4 +18,5 @@ __all__ = [
     "TfIdfIg",
     "Weighting",
     "elementwise",
+    "separable",
 ]

@@ -8,7 +8,8 @@ import numpy as np
 from whoosh_tfidf.checks import check_choice
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.postings import Postings, Statistic
-from whoosh_tfidf.weighting.base import Scores, Weighting, elementwise
+from whoosh_tfidf.weighting.base import Weighting
+from whoosh_tfidf.weighting.formula import Scores, elementwise
 
 
 @dataclass(frozen=True)
@@ -59,14 +60,20 @@ class ClassTfIdf(_LabelWeighting):
 
     @elementwise
     def weights(self, term: Postings) -> Scores:
-        return self._class_tf(term) * self.idf_of(term)
+        return term.class_mean(self.field, self.shares(term))
 
     def factors(self, term: Postings) -> dict[str, Statistic]:
-        return super().factors(term) | {"idf": self.idf_of(term), "class tf": self._class_tf(term)}
+        class_tf = term.class_mean(self.field, self._tf(term))
+        return super().factors(term) | {"idf": self._idf(term), "class tf": class_tf}
+
+    def shares(self, term: Postings) -> Scores:
+        """Each document's own weight. The model gives their mean over a class."""
+        return self._tf(term) * self._idf(term)
 
     @staticmethod
-    def idf_of(term: Postings) -> Statistic:
-        return np.log(term.doc_count / term.df + 0.01)
+    def _tf(term: Postings) -> Scores:
+        return term.tf / term.length
 
-    def _class_tf(self, term: Postings) -> Scores:
-        return term.class_mean(self.field, term.tf / term.length)
+    @staticmethod
+    def _idf(term: Postings) -> Statistic:
+        return np.log(term.doc_count / term.df + 0.01)

@@ -7,7 +7,8 @@ import numpy as np
 
 from whoosh_tfidf.checks import check_choice, check_number
 from whoosh_tfidf.index.postings import Postings, Statistic
-from whoosh_tfidf.weighting.base import Scores, Weighting, elementwise
+from whoosh_tfidf.weighting.base import Weighting
+from whoosh_tfidf.weighting.formula import Scores, elementwise, separable
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class MaxTfIdf(Weighting):
         check_number("smoothing", self.smoothing, 0, 1)
         check_choice("over", self.over, "document", "collection")
 
-    @elementwise
+    @separable
     def weights(self, term: Postings) -> Scores:
         tf = term.tf / self._max_tf(term)
         if self.smoothing:
@@ -39,7 +40,7 @@ class MaxTfIdf(Weighting):
 class LengthTfIdf(Weighting):
     """TF·IDF with each count divided by the document's length."""
 
-    @elementwise
+    @separable
     def weights(self, term: Postings) -> Scores:
         return term.tf / term.length * term.idf
 
@@ -66,7 +67,7 @@ class Bm25(Weighting):
         check_number("k1", self.k1, 0)
         check_number("b", self.b, 0, 1)
 
-    @elementwise
+    @separable
     def weights(self, term: Postings) -> Scores:
         norm = 1 - self.b + self.b * term.length / term.mean_length
         return self._idf(term) * term.tf / (term.tf + self.k1 * norm)
@@ -82,7 +83,7 @@ class Bm25(Weighting):
 class BlendedTfIdf(Weighting):
     """Max-normalised TF, length-normalised TF and the term's average frequency, together."""
 
-    @elementwise
+    @separable
     def weights(self, term: Postings) -> Scores:
         x = term.tf * np.log2(1 + 2 * term.mean_length / term.length)
         tf = 0.1 * term.tf / term.max_tf + 0.9 * x / (1 + x)

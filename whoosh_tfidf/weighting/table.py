@@ -9,10 +9,11 @@ from whoosh import analysis, fields
 
 from whoosh_tfidf.arrays import NO_INTS
 from whoosh_tfidf.errors import InputError
+from whoosh_tfidf.index.matches import Matches
 from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.segments.labels import label_arrays, labels_in
-from whoosh_tfidf.weighting.base import Weighting
+from whoosh_tfidf.weighting.base import Weighting, scorer_of
 from whoosh_tfidf.weighting.models import MaxTfIdf
 
 
@@ -41,14 +42,18 @@ def weight_table(
     schema = fields.Schema(text=kind)
     schema.add("*", fields.ID, glob=True)  # Any name will do for the field with the labels.
     field = IndexStatistics(schema, [_Texts(kind, texts, labels)]).field("text")
-    table = weighting.table(field)
+    lists = scorer_of(field, weighting)
+
+    def weights_of(term: bytes) -> list[tuple[int, float]]:
+        return Matches(*lists[term].read()).pairs()
+
     if words is None:
-        return {term.decode(): dict(table[term].pairs()) for term in field.vocabulary.tolist()}
+        return {term.decode(): dict(weights_of(term)) for term in field.vocabulary.tolist()}
 
     def weigh(word: str) -> dict[int, float]:
         total: dict[int, float] = defaultdict(float)
         for term in kind.process_text(word, mode="query"):
-            for number, weight in table[term.encode()].pairs():
+            for number, weight in weights_of(term.encode()):
                 total[number] += weight
         return dict(sorted(total.items()))
 
@@ -82,6 +87,9 @@ class _Texts:
         docnums, tfs = (np.array([row[at] for row in rows], np.int64) for at in (1, 2))
         weights, counts = np.array([row[3] for row in rows]), np.array([*dfs.values()], np.int64)
         return FieldArrays.build(self.doc_count, list(dfs), counts, docnums, tfs, weights)
+
+    def column(self, field: str) -> Any:
+        raise NotImplementedError("Plain texts have no columns.")
 
     def labels(self, field: str) -> FieldArrays:
         return label_arrays(self.doc_count, labels_in(fields.ID(), self._labels))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from whoosh_tfidf.backends.folder.contents import Contents
+from whoosh_tfidf.backends.folder.lexicon import FolderLexicon
 from whoosh_tfidf.backends.folder.schema import CATEGORY, TEXT
-from whoosh_tfidf.backends.folder.snapshot import Snapshot
 from whoosh_tfidf.backends.page import Hit
 from whoosh_tfidf.checks import check_count
 from whoosh_tfidf.errors import InputError
@@ -19,9 +20,9 @@ Weighted = list[tuple[str, float]]
 
 
 class Miner:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self.corpus = Corpus(snapshot.statistics.field(TEXT), CATEGORY)
+    def __init__(self, contents: Contents, lexicon: FolderLexicon) -> None:
+        self._contents, self._lexicon = contents, lexicon
+        self.corpus = Corpus(contents.statistics.field(TEXT), CATEGORY)
 
     def similarity(self, a: str, b: str) -> Similarity:
         return similarity(self.corpus, a, b)
@@ -29,17 +30,17 @@ class Miner:
     def similar(self, either: Id | None, id: Id | None, text: str | None, limit: int) -> list[Hit]:
         check_count("limit", limit, 0)
         text, docnum = self._subject(either, id, text)
-        found = nearest(self.corpus, text, limit, docnum).pairs() if limit else []
-        return [self._snapshot.hit(*pair) for pair in found]
+        found = nearest(self.corpus, text, limit, docnum) if limit else []
+        return [self._contents.hit(*pair) for pair in found]
 
     def keywords(self, either: Id | None, id: Id | None, text: str | None, limit: int) -> Weighted:
         check_count("limit", limit, 0)
         text, _ = self._subject(either, id, text)
-        return keywords(self.corpus, text, limit, self._snapshot.written_form)
+        return keywords(self.corpus, text, limit, self._lexicon.written_form)
 
     def category_keywords(self, limit: int) -> dict[str, Weighted]:
         check_count("limit", limit, 0)
-        return category_keywords(self.corpus, limit, self._snapshot.written_form)
+        return category_keywords(self.corpus, limit, self._lexicon.written_form)
 
     def classify(self, texts: Iterable[str], method: str | None) -> list[Weighted]:
         return classify(self.corpus, texts, method)
@@ -53,8 +54,8 @@ class Miner:
         docnum = None
         if isinstance(either, str):
             with suppress(ValueError):  # Too long to be an id.
-                docnum = self._snapshot.find(either)
+                docnum = self._contents.find(either)
             text = either
         elif (wanted := id if either is None else either) is not None:
-            docnum = self._snapshot.docnum(wanted)
-        return (check_text(text) if docnum is None else self._snapshot.indexed_text(docnum)), docnum
+            docnum = self._contents.docnum(wanted)
+        return (check_text(text) if docnum is None else self._contents.indexed_text(docnum)), docnum

@@ -6,11 +6,12 @@ from typing import Any
 from whoosh import fields, formats
 
 from whoosh_tfidf.analysis import Analyzer, analyzer
+from whoosh_tfidf.query import lexicon
 
 ID = "id"
-TEXT = "text"  # Indexes the text and then the title. Its column keeps the text alone.
-TITLE = "title"
-CATEGORY = "category"
+TEXT = lexicon.TEXT  # Indexes the text and then the title. Its column keeps the text alone.
+TITLE = lexicon.TITLE
+CATEGORY = lexicon.CATEGORY
 URL = "url"
 FIELDS = "fields"  # Whatever else it takes to give a document back as it came.
 WORDS = "words"  # Unstemmed, for prefixes, completions and suggestions.

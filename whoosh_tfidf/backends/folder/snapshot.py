@@ -1,94 +1,92 @@
-"""One commit of a collection: its documents by number, and its statistics."""
+"""One commit of a collection's folder: its documents by number, and searches over them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from whoosh_tfidf.analysis import Analyzer
-from whoosh_tfidf.arrays import Ints
-from whoosh_tfidf.backends.folder import documents
-from whoosh_tfidf.backends.folder.offsets import word_counts
-from whoosh_tfidf.backends.folder.schema import (
-    CATEGORY,
-    FIELDS,
-    ID,
-    OFFSETS,
-    TEXT,
-    TITLE,
-    URL,
-    WORDS,
-)
-from whoosh_tfidf.backends.folder.vocabulary import Vocabulary
-from whoosh_tfidf.backends.page import Hit, Snippet
-from whoosh_tfidf.errors import UnknownDocumentError
+from whoosh_tfidf.backends import protocol
+from whoosh_tfidf.backends.folder.contents import Contents
+from whoosh_tfidf.backends.folder.lexicon import FolderLexicon
+from whoosh_tfidf.backends.folder.schema import CATEGORY, TEXT
+from whoosh_tfidf.backends.folder.snippets import snippets_of
+from whoosh_tfidf.backends.page import Page
+from whoosh_tfidf.engine.grouping import count_groups
+from whoosh_tfidf.engine.keys import by_labels
+from whoosh_tfidf.engine.matching import Seams
+from whoosh_tfidf.engine.search import Search
+from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.query.request import Request
 from whoosh_tfidf.searcher import RankingSearcher
-from whoosh_tfidf.segments.byte_columns import ByteColumn, StoredFields
 
 
-class Snapshot:
-    """It never changes, and threads share it."""
-
-    def __init__(self, searcher: RankingSearcher) -> None:
-        self.searcher = searcher
-        self.statistics = searcher.statistics
-        self.analyzer: Analyzer = searcher.schema[TEXT].analyzer
-        self._readers = [leaf for leaf, _ in searcher.reader().leaf_readers() if leaf.segment()]
-        self.stored = StoredFields(self._readers)
-        self.texts = ByteColumn(self._readers, TEXT)
-        self.offsets = ByteColumn(self._readers, OFFSETS)
+class CollectionSearcher(RankingSearcher):
+    """It knows where each document's text ends and its title starts."""
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.statistics.field(WORDS), self.analyzer)
+    def contents(self) -> Contents:
+        return Contents(self.statistics)
 
-    @cached_property
-    def word_counts(self) -> Ints:
-        """The words in each document's text. In the TEXT field, its title's positions follow."""
-        return word_counts(self.texts.sizes(), self.offsets.sizes())
+    @property
+    def seams(self) -> Seams:  # type: ignore[override]
+        return {TEXT: self.contents.word_counts}
 
-    def find(self, id: str | int) -> int | None:
-        term = documents.id_term(documents.id_of(id)).encode()
-        docnums = self.statistics.field(ID).postings(term).docnums
-        return int(docnums[-1]) if len(docnums) else None
 
-    def docnum(self, id: str | int) -> int:
-        if (docnum := self.find(id)) is None:
-            raise UnknownDocumentError(str(id))
-        return docnum
+class FolderSnapshot(protocol.Snapshot):
+    def __init__(self, searcher: CollectionSearcher) -> None:
+        self.statistics, self._contents = searcher.statistics, searcher.contents
+        self._searcher, self._matcher = searcher, searcher.matcher()
+        self._lexicon = FolderLexicon(self._matcher, self._contents)
 
-    def id(self, docnum: int) -> str:
-        return self.stored[docnum][ID]
+    @property
+    def lexicon(self) -> FolderLexicon:
+        return self._lexicon
 
-    def document(self, docnum: int) -> dict[str, Any]:
-        return documents.from_fields(self.stored[docnum], str(self.texts[docnum], "utf-8"))
+    def search(self, request: Request, offset: int, limit: int, snippets: bool) -> Page:
+        search = self._search(request)
+        total = len(search.docnums())
+        facets = count_groups(by_labels(self.statistics.labels(CATEGORY), search.docnums(CATEGORY)))
+        if not limit or offset >= total:
+            return Page([], total, facets)
+        docnums, scores = zip(*search.best(min(offset + limit, total))[offset:], strict=True)
+        shown = [snippets_of(search, self._contents, docnums)] if snippets else []
+        return Page(list(map(self._contents.hit, docnums, scores, *shown)), total, facets)
 
-    def indexed_text(self, docnum: int) -> str:
-        """What the TEXT field analysed."""
-        title = self.stored[docnum].get(TITLE, "")
-        return documents.indexed_text(title, str(self.texts[docnum], "utf-8"))
+    def explain(self, request: Request, id: str) -> Explanation | None:
+        return self._search(request).explain(self._contents.docnum(id))
 
-    def hit(self, docnum: int, score: float, snippet: Snippet | None = None) -> Hit:
-        stored = self.stored[docnum]
-        category, further = stored.get(CATEGORY), stored.get(FIELDS)
-        return Hit(
-            stored[ID],
-            score,
-            stored.get(TITLE, ""),
-            stored.get(URL),
-            [category] if isinstance(category, str) else category or [],
-            {k: v for k, v in further.items() if k not in documents.OWN_NAMES} if further else {},
-            Snippet.of("", []) if snippet is None else snippet,
-        )
+    def best_texts(self, request: Request, limit: int) -> list[tuple[str, float]]:
+        best = self._search(request).best(limit)
+        return [(self._contents.indexed_text(docnum), score) for docnum, score in best]
 
-    def written_form(self, term: bytes) -> str:
-        """The commonest word behind a term of the TEXT field, in lower case with its accents."""
-        stem = term.decode()
-        if (word := self.vocabulary.commonest_with_stem(stem)) is not None:
-            return word
-        # The stem is not the start of its words, or it is a part of a word.
-        postings = self.statistics.field(TEXT).postings(term)
-        if len(postings.docnums):
-            text = self.indexed_text(int(postings.docnums[postings.length.argmin()]))
-            for word in dict.fromkeys(self.analyzer.words(text)):
-                if self.analyzer.term(word) == stem:
-                    return word.lower()
-        return stem
+    def document(self, id: str) -> dict[str, Any]:
+        return self._contents.document(self._contents.docnum(id))
+
+    def __contains__(self, id: str) -> bool:
+        return self._contents.find(id) is not None
+
+    def ids(self) -> Iterator[str]:
+        return self._contents.ids()
+
+    def __len__(self) -> int:
+        return self.statistics.doc_count
+
+    def categories(self) -> dict[str, int]:
+        labels = self.statistics.labels(CATEGORY)
+        return count_groups(by_labels(labels, self.statistics.live.nonzero()[0]))
+
+    def info(self) -> dict[str, Any]:
+        return {
+            "language": self._lexicon.analyzer.language,
+            "documents": len(self),
+            "words": self._lexicon.word_count,
+            "categories": self.categories(),
+            "segments": len(self.statistics.segments),
+        }
+
+    def miner(self) -> Any:
+        from whoosh_tfidf.backends.folder.miner import Miner  # It loads scipy.
+
+        return Miner(self._contents, self._lexicon)
+
+    def _search(self, request: Request) -> Search:
+        return Search(self._matcher.under(request.model), request, self._contents.document)

@@ -1,75 +1,46 @@
-"""Cuts passages out of the stored texts."""
+"""Each hit's best passage, found from the index's positions and cut from the stored text."""
 
-import re
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 
-from whoosh_tfidf.backends.folder.offsets import record_for
-from whoosh_tfidf.backends.folder.passages import WINDOW, best_passages
-from whoosh_tfidf.backends.folder.snapshot import Snapshot
+from whoosh_tfidf.arrays import NO_INTS, Ints
+from whoosh_tfidf.backends.folder.contents import Contents
 from whoosh_tfidf.backends.page import Snippet
-from whoosh_tfidf.stages.chains import Keyword
+from whoosh_tfidf.engine.search import Search
+from whoosh_tfidf.index.positions import Keyword, sequence_ends
+from whoosh_tfidf.kernels.snippets import WINDOW, best_passages, cut
 
-_WORDS = 36
-_LEAD = _WORDS - WINDOW  # Words before the first match, at most.
-_LONGEST = 1_200  # Bytes, however much lies between the words.
-_ELLIPSIS = "…".encode()
-# Up to the last start of a line or a sentence. The three bytes are a Chinese full stop.
-_TO_SENTENCE_START = re.compile(rb"(?s).*(?:\n|[.!?] (?![a-z])|\xe3\x80\x82)")
+_MOST_MARKS = 32  # Of a longer query, the rarest words are shown.
+_SEQUENCE = 2.0  # What words are worth where they count only one after another.
 
 
-def snippets_of(
-    snapshot: Snapshot, docnums: Sequence[int], marks: Sequence[Sequence[Keyword]] = ()
-) -> list[Snippet]:
-    """Each document's best passage, or its opening if the text holds none of the marks."""
-    texts = [snapshot.texts[docnum] for docnum in docnums]
-    offsets = [snapshot.offsets[docnum] for docnum in docnums]
-    numbers = np.array(docnums, np.int64)
-    sizes = snapshot.word_counts[numbers]
-    return list(map(_cut, texts, offsets, sizes.tolist(), best_passages(marks, numbers, sizes)))
+def snippets_of(search: Search, contents: Contents, docnums: Sequence[int]) -> list[Snippet]:
+    """A text that holds none of the request's marks shows its opening."""
+    wanted = dict.fromkeys(mark[:WINDOW] for mark in search.request.marks)
+    marks = [list(map(search.keyword, mark)) for mark in wanted]
+    marks = [mark for mark in marks if all(keyword.df for keyword in mark)]
+    if len(marks) > _MOST_MARKS:
+        marks = sorted(marks, key=_weight)[-_MOST_MARKS:]
+    numbers = np.array(docnums)
+    sizes = contents.word_counts(numbers)
+    found = [_places(mark, numbers, sizes) for mark in marks]
+    places = np.concatenate([NO_INTS, *found])
+    order = places.argsort(kind="stable")
+    owners = np.arange(len(marks)).repeat([len(some) for some in found])
+    weights = np.array([_weight(mark) for mark in marks])
+    passages = best_passages(places[order], owners[order], weights, sizes)
+    return [
+        Snippet.of(*cut(contents.texts[docnum], contents.offsets[docnum], *passage))
+        for docnum, passage in zip(docnums, passages, strict=True)
+    ]
 
 
-def _cut(
-    text: memoryview, offsets: memoryview, size: int, passage: tuple[int, list[int]]
-) -> Snippet:
-    record = record_for(len(text))
-    read, width = record.unpack_from, record.size
-    anchor, positions = passage
-    first = max(0, min(anchor - _LEAD, size - _WORDS))
-    anchor_at = read(offsets, anchor * width)[0] if size else 0
-    start = max(read(offsets, first * width)[0] if first else 0, anchor_at - _LONGEST // 2)
-    end = sum(read(offsets, (first + _WORDS - 1) * width)) if first + _WORDS < size else len(text)
-    end = min(end, start + _LONGEST)
-    opening = b""
-    if start:
-        # The longest end of a sentence has three bytes, which may lie just before the start.
-        if sentence := _TO_SENTENCE_START.match(text, max(0, start - 3), anchor_at + 1):
-            start = min(sentence.end(), anchor_at)
-        else:
-            opening = _ELLIPSIS
+def _weight(mark: Sequence[Keyword]) -> float:
+    """Above 0 even for a word that every document has."""
+    return sum([0.5 + keyword.idf for keyword in mark]) * (_SEQUENCE if len(mark) > 1 else 1)
 
-    # Plain and matched pieces take turns.
-    window = text[start:end].tobytes().replace(b"\0", b" ")
-    pieces: list[bytes] = []
-    done = 0
-    for position in positions:
-        left, length = read(offsets, position * width)
-        left -= start
-        if done < (right := left + length) <= len(window):
-            if pieces and left <= done:  # Neighbours that touch, as in Chinese, make one match.
-                pieces[-1] += window[done:right]
-            else:
-                pieces += window[done:left], window[left:right]
-            done = right
-    rest = window[done:]
-    if end < len(text):
-        sentence = _TO_SENTENCE_START.match(rest, max(0, len(rest) - len(window) // 3))
-        rest = rest[: sentence.end()] if sentence else rest + _ELLIPSIS
-    pieces.append(rest)
 
-    # NUL is no space, so the seams outlast the tidying of spaces.
-    tidy = " ".join((opening + b"\0".join(pieces)).decode(errors="ignore").split()).split("\0")
-    seams = accumulate(map(len, tidy))
-    return Snippet.of("".join(tidy), list(zip(seams, seams, strict=False)))
+def _places(mark: Sequence[Keyword], docnums: Ints, sizes: Ints) -> Ints:
+    ends = sequence_ends(mark, docnums, 1, sizes)
+    return ends if len(mark) == 1 else np.add.outer(ends, np.arange(1 - len(mark), 1)).ravel()

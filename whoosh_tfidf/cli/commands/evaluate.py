@@ -5,7 +5,7 @@ randomisation test are for the first measure.
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser, ranking_help, whole_number
@@ -13,16 +13,13 @@ from whoosh_tfidf.cli.opening import open_index
 from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.cli.texts import add_encoding
 from whoosh_tfidf.collection.collection import Collection
-from whoosh_tfidf.collection.rankings import resolve
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.evaluation import Comparison, Result, compare, read_qrels, read_queries, write_run
 from whoosh_tfidf.evaluation.comparison import Ranker, spelled_as_judged
 from whoosh_tfidf.evaluation.measures import MEASURES
 from whoosh_tfidf.evaluation.runs import trec_id
+from whoosh_tfidf.searcher.rankings import resolve
 from whoosh_tfidf.sources import ReadOptions
-
-if TYPE_CHECKING:
-    from whoosh_tfidf.cli.stock import StockIndex
 
 EXAMPLES = """
 whoosh-tfidf evaluate site.index queries.jsonl qrels.tsv
@@ -66,7 +63,7 @@ def run(arguments: Arguments) -> None:
     names = [name.strip() for given in arguments.ranking or _RANKINGS for name in given.split(",")]
     with open_index(arguments) as index:
         rankers = {name: _ranker(index, name, arguments.depth) for name in names}
-        options = ReadOptions(getattr(index, "language", "en"), arguments.encoding)
+        options = ReadOptions(index.language, arguments.encoding)
         queries = read_queries(arguments.queries, options)
         qrels = read_qrels(arguments.qrels, options)
         judged = spelled_as_judged(queries, qrels).keys() & qrels
@@ -86,7 +83,7 @@ def run(arguments: Arguments) -> None:
         _say(comparison, absent)
 
 
-def _ranker(index: "Collection | StockIndex", name: str, depth: int) -> Ranker:
+def _ranker(index: Collection, name: str, depth: int) -> Ranker:
     ranking = name.removesuffix(_EXPAND)
     resolve(ranking or "?")  # A wrong name is refused before any query runs.
 
@@ -97,14 +94,10 @@ def _ranker(index: "Collection | StockIndex", name: str, depth: int) -> Ranker:
     return rank
 
 
-def _absent(index: "Collection | StockIndex", qrels: dict[str, dict[str, int]]) -> list[str]:
+def _absent(index: Collection, qrels: dict[str, dict[str, int]]) -> list[str]:
     """The relevant documents that the index lacks."""
     relevant = {id for grades in qrels.values() for id, grade in grades.items() if grade > 0}
-    if isinstance(index, Collection):
-        snapshot = index.snapshot()
-        ids = [snapshot.id(docnum) for docnum in snapshot.statistics.live.nonzero()[0].tolist()]
-    else:
-        ids = index.ids()
+    ids = list(index.snapshot().ids())
     known = set(map(trec_id, ids))
     absent = sorted(id for id in relevant if trec_id(id) not in known)
     if not relevant:

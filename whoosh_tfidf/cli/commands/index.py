@@ -8,15 +8,15 @@ A run that fails changes nothing.
 
 from argparse import BooleanOptionalAction
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from whoosh.index import LockError
 
 from whoosh_tfidf.analysis import analyzer
-from whoosh_tfidf.backends.folder.batch import Batch
 from whoosh_tfidf.backends.folder.manifests import MANIFEST_FILES
 from whoosh_tfidf.backends.folder.marker import is_collection
+from whoosh_tfidf.backends.protocol import Changes
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
 from whoosh_tfidf.cli.terminal import counted
@@ -161,7 +161,7 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
             follow_links=arguments.follow_links,
             forget=arguments.forget,
             skip_bad=arguments.skip_bad,
-            present=_ids(collection),
+            present=set(collection.snapshot().ids()),
         )
         # One large table shows no progress by files, so it is counted in documents.
         by_file = len(update.files) > 10
@@ -180,13 +180,7 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
     return outcome
 
 
-def _ids(collection: Collection) -> set[str]:
-    """Asking the collection for each id in turn would take longer."""
-    with collection.index.reader() as reader:
-        return {fields["id"] for fields in reader.all_stored_fields()}
-
-
-def _batch(collection: Collection) -> Batch:
+def _batch(collection: Collection) -> AbstractContextManager[Changes]:
     try:
         return collection.batch(timeout=0)
     except LockError:

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.backends.folder.schema import CATEGORY
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
 from whoosh_tfidf.cli.opening import open_index
 from whoosh_tfidf.cli.terminal import counted
-from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.kernels import is_compiled
 from whoosh_tfidf.segments.checking import Finding, check_caches, check_files
 from whoosh_tfidf.sources.listing import shown
@@ -34,11 +34,11 @@ def add_arguments(parser: Parser) -> None:
 def run(arguments: Arguments) -> None:
     with open_index(arguments) as index:
         # First, because gathering the facts would rebuild some caches unseen.
-        labels = [CATEGORY] if isinstance(index, Collection) else []
+        labels = [CATEGORY] if is_collection(index.path) else []
         segments = check_files(index.index) if arguments.check else {}
         findings = check_caches(index.index, labels) if arguments.check else []
         facts = index.info() | {"compiled": is_compiled()}
-        if isinstance(index, Collection):
+        if is_collection(index.path):
             facts["sources"] = _sources(index.manifest(), index.path)
     if arguments.json:
         check = {"checksums": segments, "check": [asdict(finding) for finding in findings]}

@@ -1,0 +1,71 @@
+"""What a searcher does when it is told nothing, and what it must never show."""
+
+import pytest
+from whoosh import analysis, collectors, fields, qparser, query
+
+from tests.indexes import example_index, index_of
+from whoosh_tfidf import (
+    BlendedTfIdf,
+    MarkovReranker,
+    MaxTfIdf,
+    SmoothedMarkovReranker,
+    open_searcher,
+    with_ranking,
+)
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ((), (BlendedTfIdf(), SmoothedMarkovReranker())),
+        (("default",), (BlendedTfIdf(), SmoothedMarkovReranker())),
+        (("max+markov",), (MaxTfIdf(), MarkovReranker())),
+        (("max", "markov"), (MaxTfIdf(), MarkovReranker())),
+        ((MaxTfIdf(),), (MaxTfIdf(), None)),
+        ((None, None), (BlendedTfIdf(), None)),
+    ],
+)
+def test_a_searcher_has_the_default_ranking_or_the_one_named(given, meant):
+    ix = example_index()
+    expected = open_searcher(ix, *meant).rank("string int", "body")
+    assert open_searcher(ix, *given).rank("string int", "body") == expected
+    assert with_ranking(ix, *given).searcher().rank("string int", "body") == expected
+
+
+def test_a_model_that_is_passed_to_a_ranked_index_runs_alone():
+    ix = example_index()
+    alone = open_searcher(ix, MaxTfIdf()).rank("string int", "body")
+    assert with_ranking(ix).searcher(weighting=MaxTfIdf()).rank("string int", "body") == alone
+
+
+@pytest.mark.parametrize("spelling", [False, True])
+@pytest.mark.parametrize("stored", [False, True])
+@pytest.mark.parametrize("words", [analysis.StandardAnalyzer(), analysis.StemmingAnalyzer()])
+@pytest.mark.parametrize("deleted", [0, 1])
+def test_no_word_of_a_deleted_document_is_suggested(words, stored, spelling, deleted):
+    texts = ["public garden"]
+    texts.insert(deleted, "secret merger")
+    schema = fields.Schema(body=fields.TEXT(words, stored=stored, spelling=spelling))
+    with open_searcher(index_of(texts, deleted=[deleted], fields=schema)) as searcher:
+        assert searcher.suggest("body", "secrat") == []
+        assert searcher.suggest("body", "gardon") == ["garden"]
+        typed = qparser.QueryParser("body", schema).parse("secrat gardon")
+        assert searcher.correct_query(typed, "secrat gardon").string == "secrat garden"
+
+
+def test_a_deleted_form_of_a_live_stem_is_not_suggested():
+    schema = fields.Schema(
+        body=fields.TEXT(analysis.StemmingAnalyzer(), stored=True, spelling=True)
+    )
+    ix = index_of(["gardens", "gardened"], deleted=[1], fields=schema)
+    assert open_searcher(ix).suggest("body", "gardenet") == ["gardens"]
+
+
+def test_a_hand_built_collapse_keeps_the_first_of_a_sort():
+    schema = fields.Schema(body=fields.TEXT, group=fields.ID, size=fields.NUMERIC(sortable=True))
+    rows = [("aa aa", "x", 9), ("aa bb bb", "x", 1), ("aa", "y", 5), ("aa cc cc", "y", 3)]
+    documents = [dict(zip(("body", "group", "size"), row, strict=True)) for row in rows]
+    with open_searcher(index_of(documents[:1], documents[1:], fields=schema)) as searcher:
+        collector = collectors.CollapseCollector(searcher.collector(sortedby="size"), "group")
+        searcher.search_with_collector(query.Term("body", "aa"), collector)
+        assert [hit.docnum for hit in collector.results()] == [1, 3]

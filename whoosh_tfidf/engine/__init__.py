@@ -1,0 +1,1 @@
+"""The one pipeline: match, filter, top-k, stages, sort, facets and explain."""

@@ -1,0 +1,177 @@
+"""One request on one commit, from its query tree to ranked hits, counts and explanations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from whoosh_tfidf.arrays import Floats, Ints, Mask
+from whoosh_tfidf.engine.explaining import explain
+from whoosh_tfidf.engine.hits import Chain, ReadDocument, Window
+from whoosh_tfidf.engine.matching import Matcher
+from whoosh_tfidf.errors import InputError
+from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.index.matches import Matches, Ranking
+from whoosh_tfidf.index.positions import Keyword
+from whoosh_tfidf.kernels.scoring import ScoreList, as_columns
+from whoosh_tfidf.query import tree
+from whoosh_tfidf.query.request import Condition, Request
+from whoosh_tfidf.stages.stage import Stage
+
+_BEHIND = 0.9  # The share of the last leading hit's score that the next hit may reach.
+
+
+class Search:
+    """Each part is worked out when it is first needed. `read` gives stages the documents."""
+
+    # A plain sum of terms stays as its lists. Any other query is scored in full.
+    _lists: list[ScoreList] | None = None
+    _matches: Matches | None = None
+    _demotion = 1.0  # The factor for hits that do not come first.
+    _firsts: Ints | None = None
+    _allowed: Mask | None = None
+    _candidates: Ints | None = None
+    _chains: list[Chain] | None = None
+    _keywords: dict[tree.Term | int, Keyword] | None = None
+
+    def __init__(self, matcher: Matcher, request: Request, read: ReadDocument) -> None:
+        self.matcher, self.request, self._read = matcher, request, read
+        if request.conditions:
+            self._allowed = self._mask(request.conditions)
+        if request.first is None and tree.is_sum(request.query):
+            self._lists = matcher.summands(request.query)
+        else:
+            self._matches = matcher.matches(request.query)
+            if request.first is not None:
+                self._put_first(self._matches, request.first)
+
+    def changed(self, **changes: Any) -> "Search":
+        return Search(self.matcher, self.request._replace(**changes), self._read)
+
+    def best(self, limit: int) -> Ranking:
+        stages = self.request.stages and self.stages()
+        if not stages:
+            return self._first_stage(limit)
+        ranking = self._first_stage(max(limit, *[stage.depth for stage in stages]))
+        return self.rescored(ranking)[:limit]
+
+    def rescored(self, ranking: Ranking) -> Ranking:
+        for stage in self.stages() if ranking else ():
+            ranking = self._run(stage, ranking)[1]
+        return ranking
+
+    def matches(self) -> Matches:
+        """Every hit with its first score."""
+        if self._matches is None:
+            self._matches = self.matcher.sum(self._lists or ())
+        if self._allowed is None:
+            return self._matches
+        return self._matches.select(self._allowed[self._matches.docnums].nonzero()[0])
+
+    def docnums(self, ignoring: str | None = None) -> Ints:
+        """Every hit, or those that there would be without the conditions on a field."""
+        allowed = self._allowed
+        if ignoring is not None and allowed is not None:
+            allowed = self._mask([c for c in self.request.conditions if c.field != ignoring])
+        found = self.candidates()
+        return found if allowed is None else found[allowed[found]]
+
+    def candidates(self) -> Ints:
+        """The documents that the query matches, whatever the conditions."""
+        if self._matches is not None:
+            return self._matches.docnums
+        if self._candidates is None:
+            mask = np.zeros(self.matcher.size, np.uint8)
+            for scores in self._lists or ():
+                scores.postings.mark(mask)
+            self._candidates = mask.view(np.bool_).nonzero()[0]
+        return self._candidates
+
+    def explain_first_score(self, docnum: int) -> Explanation | None:
+        explained = explain(self.matcher, self.request.query, docnum)
+        if explained is not None and self._firsts is not None and docnum not in self._firsts:
+            return explained.times(self._demotion, "factor for lacking the exact sequence")
+        return explained
+
+    def explain(self, docnum: int, first: Explanation | None = None) -> Explanation | None:
+        """None for a document that is no hit. `first` explains the score of a `Given` query."""
+        explained = first or self.explain_first_score(docnum)
+        if explained is None or (self._allowed is not None and not self._allowed[docnum]):
+            return None
+        ranking = self._first_stage(max([stage.depth for stage in self.stages()], default=0))
+        for stage in self.stages():
+            hits, ranking, scores = self._run(stage, ranking)
+            if docnum in hits.docnums:
+                at = hits.docnums.tolist().index(docnum)
+                explained = stage.explain(hits, at, explained, scores.item(at))
+            else:
+                score = stage.rescore_rest(hits, scores, np.array([explained.value])).item()
+                explained = stage.explain(hits, None, explained, score)
+        return explained
+
+    def stages(self) -> list[Stage]:
+        """Those of the request's stages that have anything to do."""
+        return [stage for stage in self.request.stages if not stage.needs_order or self._order()]
+
+    def keyword(self, word: tree.Term | tree.Expansion) -> Keyword:
+        if self._keywords is None:
+            self._keywords = {}
+        key = word if isinstance(word, tree.Term) else id(word)
+        if (keyword := self._keywords.get(key)) is None:
+            keyword = self._keywords[key] = self.matcher.keyword(word)
+        return keyword
+
+    def _order(self) -> list[Chain]:
+        """Each field's known keywords; or none, unless one chain has an order, which takes two."""
+        if self._chains is None:
+            chains: dict[str, Chain] = {}
+            for word in self.request.keywords:
+                if self.matcher.index.field(word.field).has_positions:
+                    keywords = map(self.keyword, tree.single_words(word))
+                    chains.setdefault(word.field, []).extend([k for k in keywords if k.df])
+            self._chains = (
+                [*chains.values()] if max(map(len, chains.values()), default=0) > 1 else []
+            )
+        return self._chains
+
+    def _mask(self, conditions: Sequence[Condition]) -> Mask | None:
+        allowed = None
+        for condition in conditions:
+            mask = self.matcher.unscored.mask(condition.node)
+            allowed = mask if allowed is None else allowed & mask
+        return allowed
+
+    def _put_first(self, found: Matches, first: tree.Node) -> None:
+        leads = self.matcher.mask(first)[found.docnums]
+        if not leads.any():
+            return
+        lowest = found.scores.min(where=leads, initial=np.inf)
+        highest = found.scores.max(where=~leads, initial=0)
+        if 0 < lowest <= highest:
+            self._demotion = _BEHIND * float(lowest / highest)
+        self._firsts = found.docnums[leads]
+        scores = np.where(leads, found.scores, found.scores * self._demotion)
+        self._matches = Matches(found.docnums, scores)
+
+    def _first_stage(self, limit: int) -> Ranking:
+        if self._lists is None:
+            return self.matcher.index.top_k.of_scores(*self.matches(), limit)
+        return self.matcher.index.top_k.of_sum(self._lists, limit, self._allowed)
+
+    def _run(self, stage: Stage, ranking: Ranking) -> tuple[Window, Ranking, Floats]:
+        """The stage's window, the new ranking, and the window's new scores."""
+        depth = stage.depth
+        if self._firsts is not None:  # They are re-ranked among themselves, and so stay first.
+            firsts = (
+                self._firsts if self._allowed is None else self._firsts[self._allowed[self._firsts]]
+            )
+            depth = min(depth, len(firsts) or depth)
+        hits = Window(self.request, *as_columns(ranking[:depth]), self._order(), self._read)
+        scores = np.asarray(stage.rescore(hits), np.float64)
+        if scores.shape != hits.scores.shape or not np.isfinite(scores).all():
+            raise InputError(f"{type(stage).__name__} must give a finite score for each hit.")
+        reranked = self.matcher.index.top_k.of_scores(hits.docnums, scores, depth)
+        if len(ranking) > depth:
+            docnums, rest = as_columns(ranking[depth:])
+            reranked += Matches(docnums, stage.rescore_rest(hits, scores, rest)).pairs()
+        return hits, reranked, scores
