@@ -28,8 +28,8 @@ class Dictionary:
         self._fixed = {"著": "着", **fixed_folds(former)}
         self.simplify = Translation(self._simplest).apply
         self._is_noun = cache(lambda character: rjieba.tag(character)[0][1] == "n")
-        # A text is often cut for several fields in a row.
-        self.cut = lru_cache(1)(lambda runs: rjieba.cut(self.simplify(runs)))
+        # A text is often cut for several fields, perhaps with a title between them.
+        self.cut = lru_cache(2)(lambda runs: rjieba.cut(self.simplify(runs)))
         self.is_chinese = Cutter(character_kinds()).is_chinese
 
     def fold(self, word: str) -> str:
