@@ -20,6 +20,7 @@ from tests.writing.snapshot import (
 )
 from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.errors import LimitError, UnknownFieldError
+from whoosh_tfidf.kernels import is_compiled
 from whoosh_tfidf.writing import bulk_writer
 from whoosh_tfidf.writing.merge_policy import next_merge
 from whoosh_tfidf.writing.pending_segment import MAX_FIELD_CHARACTERS
@@ -237,6 +238,7 @@ def test_deleted_documents_are_reclaimed(ix):
     assert segment_count(ix) == 0
 
 
+@pytest.mark.skipif(not is_compiled(), reason="Tracing the ints of uncompiled loops takes minutes.")
 def test_memory_stays_under_the_setting_while_writing_and_merging(tmp_path):
     ix, rng = index.create_in(tmp_path, schema()), random.Random(0)
     vocabulary = [f"w{number}" for number in range(300)]
