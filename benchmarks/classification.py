@@ -20,11 +20,11 @@ from sklearn.svm import LinearSVC
 from benchmarks.harness import arguments, print_table, read_records
 from whoosh_tfidf import Collection, CosineTfIdf, TfIdfIg, Weighting, analyzer, prepare
 from whoosh_tfidf.backends.folder.documents import indexed_text
-from whoosh_tfidf.index.postings import idf
+from whoosh_tfidf.index.postings import Postings, idf
 from whoosh_tfidf.mining.corpus import Corpus
 from whoosh_tfidf.mining.markov_classifier import MarkovClassifier
 from whoosh_tfidf.mining.similarity import blend
-from whoosh_tfidf.mining.texts import Texts
+from whoosh_tfidf.mining.texts import Texts, divided
 
 LANGUAGES = {"sogou": "zh", "bbc": "en", "agnews": "en"}
 FEW = 300
@@ -103,14 +103,20 @@ def purity(site: Collection, train: Split) -> float:
 
 def nearest_centroid(corpus: Corpus, texts: Texts, model: Weighting) -> list[str]:
     """Classify by the cosine to the mean of each category's vectors under a ranking model."""
-    labels = corpus.labels
+    labels, lengths = corpus.labels, np.zeros(corpus.field.index.size)
+    for _, postings in corpus.field.batches():
+        np.add.at(lengths, postings.docnums, model.weights(postings) ** 2)
+
+    def unit_weights(postings: Postings) -> Any:
+        return divided(model.weights(postings), np.sqrt(lengths[postings.docnums]))
+
     squares = np.zeros(len(labels.names))
     for _, postings in corpus.field.batches():
-        _, label, means = labels.class_means(postings, model.scores(postings))
+        _, label, means = labels.class_means(postings, unit_weights(postings))
         np.add.at(squares, label, means**2)
     table, factors = np.zeros((len(squares), len(texts.terms))), np.zeros(len(texts.terms))
     for some, postings in corpus.field.batches(texts.terms):
-        term, label, means = labels.class_means(postings, model.scores(postings))
+        term, label, means = labels.class_means(postings, unit_weights(postings))
         table[label, some.start + term] = means / np.sqrt(squares[label])
         factors[some][postings.owners] = model.weights(postings) / postings.tf
     return best_of(corpus, texts.matrix(texts.tf * factors[texts.columns]) @ table.T)
