@@ -1,6 +1,8 @@
 """Time a query, top 10 on one thread, beside Whoosh, tantivy and bm25s."""
 
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean
 from typing import Any
 
@@ -8,58 +10,63 @@ from whoosh import qparser, query, sorting
 
 from benchmarks import engines
 from benchmarks.harness import arguments, print_table, race
-from whoosh_tfidf import MarkovReranker, open_searcher, prepare, release, set_cache_size
+from whoosh_tfidf import open_searcher, release
 
 WARM_UP = 190
+RANKINGS = ("default", "blended", "max")
 
 
 def micros(seconds: float) -> str:
     return f"{seconds * 1e6:,.0f}" if seconds >= 1e-4 else f"{seconds * 1e6:.1f}"
 
 
-def fresh(ix: Any, prepared: bool = True, **options: Any) -> Any:
+def fresh(ix: Any, ranking: str = "blended") -> Any:
     """A searcher that remembers nothing of earlier measurements."""
     release(ix)
-    if prepared:
-        prepare(ix, fields=["body"])
-    return open_searcher(ix, **options)
+    return open_searcher(ix, ranking)
 
 
-def report(title: str, times: dict[str, dict[str, float]], ours: str) -> None:
-    means = {
-        name: geometric_mean(t[name] for t in times.values()) for name in next(iter(times.values()))
-    }
-    rows = [
-        [
-            name,
-            *(micros(t[name]) for t in times.values()),
-            micros(mean),
-            f"{mean / means[ours]:,.2f}",
-        ]
-        for name, mean in means.items()
-    ]
-    print_table([f"{title}, µs", *times, "geometric mean", f"over {ours}"], rows)
-
-
-def against_peers(
-    ix: Any, tantivy: Any, bm25s: Any, texts: dict[str, list[str]], prepared: bool
-) -> None:
+def against_peers(ix: Any, tantivy: Any, bm25s: Any, texts: dict[str, list[str]]) -> None:
     theirs = tantivy.searcher()
 
     def by_tantivy(text: str) -> object:
         parsed = tantivy.parse_query(" ".join(engines.peer_words(text)), ["body"])
         return theirs.search(parsed, 10, count=False)
 
-    times = {}
+    rows = []
+    for ranking in RANKINGS:
+        for name, items in texts.items():
+            ours = fresh(ix, ranking)
+            runners = {
+                "rank": lambda text, s=ours: s.rank(text, "body"),
+                "tantivy": by_tantivy,
+                "bm25s": bm25s,
+            }
+            own, *peers = race(runners, items[:WARM_UP], items[WARM_UP:]).values()
+            ratios = [f"{peer / own:.2f}x" for peer in peers]
+            rows.append([ranking, name, *map(micros, (own, *peers)), *ratios])
+    header = ["Ranking", "Queries", "rank, µs", "tantivy", "bm25s", "Against tantivy", "bm25s"]
+    print_table(header, rows)
+
+
+def with_threads(ix: Any, texts: dict[str, list[str]]) -> None:
+    """Each pass takes the same queries, with their terms already read once."""
+    rows = []
     for name, items in texts.items():
-        ours = fresh(ix, prepared)
-        runners = {
-            "rank": lambda text, s=ours: s.rank(text, "body"),
-            "tantivy": by_tantivy,
-            "bm25s": bm25s,
-        }
-        times[name] = race(runners, items[:WARM_UP], items[WARM_UP:])
-    report("After prepare" if prepared else "Arrays on disk, no prepare", times, "rank")
+        searcher, seconds = fresh(ix), []
+
+        def ask(some: list[str], searcher: Any = searcher) -> None:
+            for text in some:
+                searcher.rank(text, "body")
+
+        ask(items)
+        for count in (1, 2):
+            with ThreadPoolExecutor(count) as pool:
+                start = time.perf_counter()
+                list(pool.map(ask, [items[at::count] for at in range(count)]))
+                seconds.append((time.perf_counter() - start) / len(items))
+        rows.append([name, *map(micros, seconds), f"{seconds[0] / seconds[1]:.2f}x"])
+    print_table(["µs a query", "One thread", "Two threads", "Gain"], rows)
 
 
 def against_whoosh(ix: Any, texts: dict[str, list[str]], sample: int) -> None:
@@ -84,7 +91,7 @@ def against_whoosh(ix: Any, texts: dict[str, list[str]], sample: int) -> None:
                 "search()": lambda s, text, parsed=parsed: s.search(parsed[text]),
             }
             for label, run in runners.items():
-                ours = fresh(ix, reranker=MarkovReranker() if "re-ranker" in label else None)
+                ours = fresh(ix, "default" if "re-ranker" in label else "blended")
                 times[name] |= race(
                     {label: lambda t, s=ours, run=run: run(s, t)}, items[:WARM_UP], timed
                 )
@@ -142,7 +149,7 @@ def kinds_of_query(ix: Any, tantivy: Any, texts: list[str], sample: int) -> None
     rows = []
     for turn, (kind, (make, options, their_options)) in enumerate(kinds.items()):
         cases = []
-        for number, pair in enumerate(words[turn :: len(kinds)][: sample + 10]):
+        for number, pair in enumerate(words[turn :: len(kinds)]):
             allow = (
                 {"filter": query.Term("category", f"c{number % 20}")} if kind == "filter" else {}
             )
@@ -152,39 +159,35 @@ def kinds_of_query(ix: Any, tantivy: Any, texts: list[str], sample: int) -> None
             facets = kind == "facets" and theirs.aggregate(case[1], counts)
             return theirs.search(case[1], 10, count=False, **options), facets
 
-        runners = {
-            "ours": lambda case: ours.search(case[0], **case[2]),
-            "Whoosh": lambda case: stock.search(case[0], **case[2]),
-            "tantivy": by_tantivy,
-        }
-        times = race(runners, cases[:10], cases[10:], rounds=2)
-        rows.append(
-            [kind, *map(micros, times.values()), f"{times['Whoosh'] / times['ours']:,.0f}x"]
-        )
-    print_table(["search(), µs", "ours", "Whoosh", "tantivy", "against Whoosh"], rows)
+        def by_whoosh(case: Any) -> object:
+            return stock.search(case[0], **case[2])
+
+        runners = {"ours": lambda case: ours.search(case[0], **case[2]), "tantivy": by_tantivy}
+        times = race(runners, cases[:50], cases[50:-sample])
+        few = race({"ours": runners["ours"], "Whoosh": by_whoosh}, cases[:2], cases[-sample:], 2)
+        ratios = f"{times['tantivy'] / times['ours']:.2f}x", f"{few['Whoosh'] / few['ours']:,.0f}x"
+        rows.append([kind, *map(micros, times.values()), *ratios])
+    print_table(["search(), µs", "Ours", "tantivy", "Against tantivy", "Against Whoosh"], rows)
 
 
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--documents", type=int, default=engines.CORPUS_SIZE)
     parser.add_argument("--our-analyzer", action="store_true", help="not Whoosh's StemmingAnalyzer")
-    parser.add_argument("--only", choices=["peers", "whoosh", "kinds"])
-    parser.add_argument("--cache", type=float, help="megabytes, for set_cache_size")
+    parser.add_argument("--only", choices=["peers", "threads", "whoosh", "kinds"])
     args = parser.parse_args()
-    if args.cache:
-        set_cache_size(args.cache)
     where = args.data, args.work, args.documents
     ix, _ = engines.whoosh_index(*where, args.our_analyzer)
     tantivy, texts = engines.tantivy_index(*where), engines.query_texts(args.data)
     sample = max(10, min(100, 10_000_000 // args.documents)) // (2 if args.our_analyzer else 1)
     if args.only in (None, "peers"):
-        bm25s = engines.bm25s_search(*where)
-        for prepared in (True, False):
-            against_peers(ix, tantivy, bm25s, texts, prepared)
+        against_peers(ix, tantivy, engines.bm25s_search(*where), texts)
+    if args.only in (None, "threads"):
+        with_threads(ix, texts)
     if args.only in (None, "whoosh"):
         against_whoosh(ix, texts, sample)
     if args.only in (None, "kinds"):
-        kinds_of_query(ix, tantivy, texts["web queries"], sample * 2)
+        kinds_of_query(ix, tantivy, texts["web queries"], sample // 4)
 
 
 if __name__ == "__main__":

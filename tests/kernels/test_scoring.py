@@ -14,7 +14,8 @@ def part_of(first, live, docnums, weights):
     count = len(docnums)
     arrays = np.array(docnums, np.uint32), np.arange(count, dtype=np.uint32), np.ones(count, "f4")
     weights = np.array(weights, float)
-    return Part(first, np.array(live, np.uint8), np.array([0, count]), *arrays, weights, weights)
+    ends, bounds = np.array([0, count]), (weights.min(initial=0), weights.max(initial=0))
+    return Part(first, np.array(live, np.uint8), (ends, ends), arrays, (weights, weights), bounds)
 
 
 def random_term(rng, live, cuts):
@@ -116,6 +117,7 @@ def test_lists_are_read_intersected_and_combined_as_dicts_are():
 def test_arrays_that_point_outside_themselves_are_refused(fault):
     given = {"live": [1] * 4, "starts": [0, 2], "docnums": [0, 3], "shapes": [0, 1]} | fault
     types = np.uint8, np.int64, np.uint32, np.uint32
-    arrays = map(np.array, given.values(), types)
+    live, starts, docnums, shapes = map(np.array, given.values(), types)
+    postings, weights = (docnums, shapes, np.ones(2, "f4")), np.ones(2)
     with pytest.raises(IndexError):
-        PostingList([Part(0, *arrays, np.ones(2, "f4"), np.ones(2), np.ones(2))], [0], 4)
+        PostingList([Part(0, live, (starts, starts), postings, (weights, weights), (0, 1))], [0], 4)

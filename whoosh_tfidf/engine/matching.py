@@ -13,7 +13,7 @@ from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.matches import NO_MATCHES, Matches
 from whoosh_tfidf.index.positions import Keyword, sequence_ends
 from whoosh_tfidf.index.statistics import IndexStatistics
-from whoosh_tfidf.kernels.scoring import ScoreList, combine, intersect, rarest_first
+from whoosh_tfidf.kernels.scoring import ScoreList, combine, intersect, rarest_first, union
 from whoosh_tfidf.query import tree
 from whoosh_tfidf.query.tree import Node
 from whoosh_tfidf.weighting.base import Presence, scorer_of
@@ -107,7 +107,7 @@ class Matcher:
     def sum(self, lists: Sequence[ScoreList]) -> Matches:
         if len(lists) == 1:
             return Matches(*lists[0].read())
-        return Matches(*combine(sorted(lists, key=rarest_first), self.size, False))
+        return Matches(*combine(rarest_first(lists), self.size, False))
 
     def located(self, field: str, term: bytes) -> ScoreList:
         """A list over the field's own postings, from which positions can be read."""
@@ -126,7 +126,7 @@ class Matcher:
     def _mark(self, node: Node, mask: Mask) -> None:
         match node:
             case tree.Term(field, term):
-                self.located(field, term).postings.mark(mask.view(np.uint8))
+                mask[union([self.located(field, term)], self.size)] = True
             case tree.Range(field):
                 statistics = self.index.field(field)
                 statistics.mark(range_numbers(statistics, node), mask)

@@ -13,7 +13,7 @@ from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.matches import Matches, Ranking
 from whoosh_tfidf.index.positions import Keyword
-from whoosh_tfidf.kernels.scoring import ScoreList, as_columns
+from whoosh_tfidf.kernels.scoring import ScoreList, as_columns, union
 from whoosh_tfidf.query import tree
 from whoosh_tfidf.query.request import Condition, Request
 from whoosh_tfidf.stages.stage import Stage
@@ -81,10 +81,7 @@ class Search:
         if self._matches is not None:
             return self._matches.docnums
         if self._candidates is None:
-            mask = np.zeros(self.matcher.size, np.uint8)
-            for scores in self._lists or ():
-                scores.postings.mark(mask)
-            self._candidates = mask.view(np.bool_).nonzero()[0]
+            self._candidates = union(self._lists or (), self.matcher.size)
         return self._candidates
 
     def explain_first_score(self, docnum: int) -> Explanation | None:

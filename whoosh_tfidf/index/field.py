@@ -13,7 +13,7 @@ from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.index.memory import Cache, Memo
 from whoosh_tfidf.index.postings import ManyPostings, Postings, idf
 from whoosh_tfidf.index.term_set import TermSet
-from whoosh_tfidf.kernels.scoring import SharedTopK
+from whoosh_tfidf.kernels.scoring import TopK
 from whoosh_tfidf.segments.decoding import retyped
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 
@@ -29,7 +29,7 @@ class Index(Protocol):
     size: int
     doc_count: int
     memo: Memo
-    top_k: SharedTopK
+    top_k: TopK
 
     @property
     def live(self) -> Mask: ...

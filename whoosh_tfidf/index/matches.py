@@ -34,21 +34,16 @@ class Matches(NamedTuple):
         return Matches(self.docnums[start:stop] - segment.start, self.scores[start:stop])
 
     def best_first(self, limit: int) -> Ranking:
-        return TopK(0).of_scores(self.docnums, self.scores, min(limit, len(self.scores)))
+        return TopK(0).of_scores(self.docnums, self.scores, limit)
 
     def as_list(self, size: int) -> ScoreList:
         """In the kernels' form, for an index of `size` documents. Each has a shape of its own."""
         count = len(self.docnums)
-        part = Part(
-            first=0,
-            live=repeated(_LIVE, size),
-            starts=np.array([0, count]),
-            docnums=self.docnums.astype(np.uint32),
-            shapes=np.arange(count, dtype=np.uint32),
-            boosts=repeated(_UNBOOSTED, count),
-            weights=self.scores,
-            tfs=self.scores,
-        )
+        ends, own = np.array([0, count]), np.arange(count, dtype=np.uint32)
+        postings = self.docnums.astype(np.uint32), own, repeated(_UNBOOSTED, count)
+        bounds = self.scores.min(initial=0), self.scores.max(initial=0)
+        shapes = self.scores, self.scores
+        part = Part(0, repeated(_LIVE, size), (ends, ends), postings, shapes, bounds)
         return ScoreList(PostingList([part], [0], size), 1.0, 16 * count + 3000)
 
 

@@ -13,7 +13,7 @@ from whoosh_tfidf.errors import UnknownFieldError
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.index.memory import Memo
-from whoosh_tfidf.kernels.scoring import SharedTopK
+from whoosh_tfidf.kernels.scoring import TopK
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 
 
@@ -39,7 +39,7 @@ class IndexStatistics:
         self.size = sum(segment.doc_count for segment in segments)  # Deleted documents too.
         self.doc_count = self.size - sum(len(segment.deleted) for segment in segments)
         self.memo = Memo()
-        self.top_k = SharedTopK(self.size)
+        self.top_k = TopK(self.size)
         self._fields: dict[str, FieldStatistics] = {}
 
     @cached_property

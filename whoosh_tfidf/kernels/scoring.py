@@ -3,10 +3,10 @@
 
 A posting scores its shape's weight, times its boost, times its term's factor, so no weights are
 cached. All that steps through postings is in this module, as compiled modules cannot share types.
+It has three parts: one term's list; sets and sums of lists; and the best documents.
 """
 
 from collections.abc import Iterable
-from operator import attrgetter
 from typing import Any
 
 import cython
@@ -15,12 +15,11 @@ import numpy as np
 if cython.compiled:
     from cython.cimports.cpython.sequence import PySequence_Fast_ITEMS
 
-_GROUP = cython.declare(cython.int, 6)  # The blocks in a group, as a shift.
-_COMMON = cython.declare(cython.int, 128)  # A common term is in one of so many documents, or more.
 _LONG = cython.declare(cython.int, 10_000)  # Steps from which a loop lets other threads run.
+_COMMON = cython.declare(cython.int, 24)  # A common term is in one of so many documents, or more.
+_FEW = cython.declare(cython.int, 200)  # Postings that are not worth an outline.
+_GROUP = cython.declare(cython.int, 6)  # The blocks in a group, as a shift.
 _MOST_TERMS = cython.declare(cython.int, 128)  # Whose levels fit into 16 bits together.
-
-rarest_first = attrgetter("df")  # Every sum adds in this order, so all ways give the same bits.
 
 
 @cython.cfunc
@@ -30,23 +29,40 @@ def _borrowed(items: list[Any]) -> cython.pp_void:
 
 
 @cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _count_bits(bits: cython.ulonglong) -> cython.Py_ssize_t:
+    """Among the low 32, by adding neighbours in ever wider fields."""
+    bits -= (bits >> 1) & 0x55555555
+    bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
+    return (((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 0xFF
+
+
+@cython.cfunc
 def _block_shift(size: cython.Py_ssize_t) -> cython.int:
-    """Smaller blocks give closer bounds, but longer rows to add up."""
+    """Smaller blocks of documents give closer bounds, but longer rows to add up."""
     shift: cython.int = 0
-    while shift < 4 and size >> shift > 32_768:
+    while shift < 3 and size >> shift > 32_768:
         shift += 1
     return shift
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class Part:
     """One segment's postings under one model. Its documents are numbered from `first`."""
 
     first: cython.Py_ssize_t
     stop: cython.Py_ssize_t
+    has_deletions: cython.bint
+    lowest: cython.double
+    highest: cython.double
     live: cython.const[cython.uchar][:]
-    starts: cython.const[cython.longlong][::1]  # Of each term's postings, and then their end.
+    # For each term and then for their end: where its postings start, and the sum of all earlier tfs.
+    starts: cython.const[cython.longlong][::1]
+    counts: cython.const[cython.longlong][::1]
     docnums: cython.const[cython.uint][::1]
     shapes: cython.const[cython.uint][:]
     boosts: cython.const[cython.float][:]
@@ -57,20 +73,24 @@ class Part:
         self,
         first: int,
         live: Any,
-        starts: Any,
-        docnums: Any,
-        shapes: Any,
-        boosts: Any,
-        weights: Any,
-        tfs: Any,
+        terms: tuple[Any, Any],
+        postings: tuple[Any, Any, Any],
+        shapes: tuple[Any, Any],
+        bounds: tuple[float, float],
     ) -> None:
-        if not (len(docnums) == len(shapes) == len(boosts) and len(weights) == len(tfs)):
+        """The tuples hold the arrays above, in order. Every weight times boost is within `bounds`."""
+        if first < 0 or any([len({*map(len, group)}) > 1 for group in (terms, postings, shapes)]):
             raise IndexError("The arrays of some postings differ in length.")
-        self.first, self.stop = first, first + len(live)
-        self.live, self.starts = memoryview(live), memoryview(starts)
-        self.docnums, self.shapes = memoryview(docnums), memoryview(shapes)
-        self.boosts = memoryview(boosts)
-        self.shape_weights, self.shape_tfs = memoryview(weights), memoryview(tfs)
+        self.first, self.stop, self.live = first, first + len(live), live.data
+        self.has_deletions = not (live if live.strides[0] else live[:1]).all()
+        self.starts, self.counts = terms[0].data, terms[1].data
+        self.docnums, self.shapes, self.boosts = (
+            postings[0].data,
+            postings[1].data,
+            postings[2].data,
+        )
+        self.shape_weights, self.shape_tfs = shapes[0].data, shapes[1].data
+        self.lowest, self.highest = bounds
 
     @cython.cfunc
     @cython.inline
@@ -81,6 +101,7 @@ class Part:
 
 
 @cython.final
+@cython.no_gc
 @cython.cclass
 class _Run:
     """A term's postings in one part."""
@@ -88,184 +109,175 @@ class _Run:
     part: Part
     start: cython.Py_ssize_t
     stop: cython.Py_ssize_t
-    slot: cython.Py_ssize_t  # Where its stretches start in the term's directory.
-
-
-@cython.final
-@cython.cclass
-class PostingList:
-    """A term's postings in all parts, checked once so that no later loop needs to.
-
-    A common term also gets a directory, which gives the first posting of each stretch of
-    documents, and a row, which gives the largest weight in each block as a byte.
-    """
-
-    df = cython.declare(cython.Py_ssize_t, visibility="readonly")  # Live documents only.
-    cf = cython.declare(cython.double, visibility="readonly")
-    nbytes = cython.declare(cython.Py_ssize_t, visibility="readonly")
-    parts = cython.declare(object, visibility="readonly")
-    size: cython.Py_ssize_t
-    lowest: cython.double
-    highest: cython.double
-    runs: list[Any]
-    run_count: cython.Py_ssize_t
-    run_at: cython.pp_void
-    is_common: cython.bint
-    has_row: cython.bint
-    stretch: cython.int  # As a shift. A stretch holds about eight postings.
-    directory: cython.uint[::1]
-    row: cython.uchar[::1]
-
-    def __init__(self, parts: list[Part], numbers: list[int], size: cython.Py_ssize_t) -> None:
-        """`numbers` has the term's number in each part, or -1. The index has `size` documents."""
-        count: cython.Py_ssize_t = 0
-        slots: cython.Py_ssize_t = 0
-        self.parts, self.runs = parts, []
-        for at in range(min(len(parts), len(numbers))):
-            number: cython.Py_ssize_t = numbers[at]
-            if number < 0:
-                continue
-            run: _Run = _Run.__new__(_Run)
-            run.part = parts[at]
-            if number + 1 >= len(run.part.starts) or run.part.first < 0 or run.part.stop > size:
-                raise IndexError("A term lies outside its arrays.")
-            run.start, run.stop = run.part.starts[number], run.part.starts[number + 1]
-            if not 0 <= run.start <= run.stop <= len(run.part.docnums):
-                raise IndexError("A term's postings lie outside their array.")
-            self.runs.append(run)
-            count += run.stop - run.start
-        self.run_at, self.run_count = _borrowed(self.runs), len(self.runs)
-        self.size, self.df, self.cf, self.lowest, self.highest = size, 0, 0, 0, 0
-        self.is_common, self.has_row = count > 64 and count * _COMMON > size, False
-        self.nbytes = 500 + 80 * self.run_count
-        if self.is_common:
-            self.stretch = 0
-            while count << self.stretch < 6 * size:
-                self.stretch += 1
-            for run in self.runs:
-                run.slot = slots
-                slots += (len(run.part.live) >> self.stretch) + 2
-            self.directory = np.empty(slots, np.uint32).data
-            self.nbytes += 1000 + 4 * slots + (size >> _block_shift(size))
-        for run in self.runs:
-            if run.stop - run.start < _LONG:
-                is_sound: cython.bint = self._survey(run)
-            else:
-                with cython.nogil:
-                    is_sound = self._survey(run)
-            if not is_sound:
-                raise IndexError("A posting names a document or a shape that is not there.")
+    before: cython.Py_ssize_t  # The term's postings in earlier parts.
 
     @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _survey(self, run: _Run) -> cython.bint:
-        """Check a run, add it to the term's statistics, and fill its share of the directory."""
-        previous: cython.Py_ssize_t = -1
-        df: cython.Py_ssize_t = 0
-        cf: cython.double = 0
-        lowest, highest = self.lowest, self.highest
-        for at in range(run.start, run.stop):
-            docnum: cython.Py_ssize_t = run.part.docnums[at]
-            shape: cython.Py_ssize_t = run.part.shapes[at]
-            if not previous < docnum < len(run.part.live) or shape >= len(run.part.shape_tfs):
-                return False
-            previous = docnum
-            if run.part.live[docnum]:
-                df += 1
-                cf += run.part.shape_tfs[shape]
-                weight = run.part.weight(at)
-                lowest, highest = min(lowest, weight), max(highest, weight)
-        self.df, self.cf, self.lowest, self.highest = self.df + df, self.cf + cf, lowest, highest
-        if self.is_common:
-            last = run.slot + (len(run.part.live) >> self.stretch) + 1
-            for slot in range(run.slot, last + 1):
-                self.directory[slot] = run.stop
-            for at in range(run.stop - 1, run.start - 1, -1):
-                self.directory[run.slot + (run.part.docnums[at] >> self.stretch)] = at
-            for slot in range(last - 1, run.slot - 1, -1):
-                self.directory[slot] = min(self.directory[slot], self.directory[slot + 1])
-        return True
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def seek(self, run: _Run, docnum: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """The run's first posting at or after a document of its part."""
-        low: cython.Py_ssize_t = run.start
-        high: cython.Py_ssize_t = run.stop
-        if self.is_common:
-            slot = run.slot + (docnum >> self.stretch)
-            low, high = self.directory[slot], self.directory[slot + 1]
-        count = high - low
-        while count > 1:  # Halving with no branch on the data, which a processor cannot foresee.
-            half = count >> 1
-            low += half * (run.part.docnums[low + half - 1] < docnum)
-            count -= half
-        return low + (count == 1 and run.part.docnums[low] < docnum)
+    def is_sound(self) -> cython.bint:
+        """Whether its documents ascend, and it points nowhere outside the part."""
+        if not 0 <= self.start <= self.stop <= len(self.part.docnums):
+            return False
+        if self.start == self.stop:
+            return True
+        falls: cython.uint = 0
+        last_shape: cython.uint = 0
+        for at in range(self.start + 1, self.stop):
+            falls |= self.part.docnums[at] <= self.part.docnums[at - 1]
+        for at in range(self.start, self.stop):
+            last_shape = max(self.part.shapes[at], last_shape)
+        is_inside = self.part.docnums[self.stop - 1] < len(self.part.live)
+        return not falls and is_inside and last_shape < len(self.part.shape_weights)
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def posting_of(self, run: _Run, docnum: cython.longlong) -> cython.Py_ssize_t:
-        if not run.part.first <= docnum < run.part.stop:
-            return -1
-        at = self.seek(run, docnum - run.part.first)
-        return at if at < run.stop and run.part.first + run.part.docnums[at] == docnum else -1
-
-    @cython.cfunc
-    def draw_row(self) -> None:
-        shift = _block_shift(self.size)
-        row: cython.uchar[::1] = np.zeros((self.size >> shift) + 1, np.uint8).data
-        scale: cython.double = 254 / self.highest if self.highest > 1e-300 else 0
-        run: _Run
-        for run in self.runs:
-            if run.stop - run.start < _LONG:
-                _draw(run, row, shift, scale)
-            else:
-                with cython.nogil:
-                    _draw(run, row, shift, scale)
-        if not self.has_row:  # Another thread may be reading its own by now.
-            self.row, self.has_row = row, True
-
-    def mark(self, mask: cython.uchar[::1]) -> None:
-        """Set the mask for each live document."""
-        if len(mask) < self.size:
-            raise ValueError("The mask is too short.")
-        run: _Run
-        for run in self.runs:
-            _mark(run.part.docnums, run.start, run.stop, run.part.live, mask[run.part.first :])
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _draw(
-    run: _Run, row: cython.uchar[::1], shift: cython.int, scale: cython.double
-) -> cython.void:
-    for at in range(run.start, run.stop):
-        docnum: cython.Py_ssize_t = run.part.docnums[at]
-        if run.part.live[docnum]:
-            level: cython.int = int(run.part.weight(at) * scale + 1)
-            block = (run.part.first + docnum) >> shift
-            row[block] = max(row[block], level)
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _mark(
-    docnums: cython.const[cython.uint][::1],
-    start: cython.Py_ssize_t,
-    stop: cython.Py_ssize_t,
-    live: cython.const[cython.uchar][:],
-    mask: cython.uchar[::1],
-) -> cython.void:
-    for at in range(start, stop):
-        mask[docnums[at]] = live[docnums[at]]
+    def seek(self, docnum: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The first posting at or after a document."""
+        low: cython.Py_ssize_t = self.start
+        own, count = docnum - self.part.first, self.stop - self.start
+        while count > 1:  # Halving with no branch on the data, which a processor cannot foresee.
+            half = count >> 1
+            low += half * (self.part.docnums[low + half - 1] < own)
+            count -= half
+        return low + (count == 1 and self.part.docnums[low] < own)
 
 
 @cython.final
+@cython.no_gc
+@cython.cclass
+class PostingList:
+    """A term's postings in all parts, checked once so that no later loop needs to.
+
+    A search gives it an outline. Its `row` has each weight rounded up to a byte or, for a common
+    term, the largest in each block of documents. A common term's `holders` have, for each 32
+    documents, the postings before them << 32 | a bit for each document that has one.
+    """
+
+    parts = cython.declare(object, visibility="readonly")
+    df = cython.declare(cython.Py_ssize_t, visibility="readonly")  # Live documents only.
+    cf = cython.declare(cython.double, visibility="readonly")
+    size: cython.Py_ssize_t
+    count: cython.Py_ssize_t
+    lowest: cython.double
+    highest: cython.double
+    runs: list[_Run]
+    run_at: cython.pp_void
+    run_count: cython.Py_ssize_t
+    is_common: cython.bint
+    has_outline: cython.bint
+    holders: cython.ulonglong[::1]
+    row: cython.uchar[::1]
+
+    def __init__(self, parts: list[Part], numbers: list[int], size: cython.Py_ssize_t) -> None:
+        """`numbers` has the term's number in each part, or -1. The index has `size` documents."""
+        self.parts, self.size, self.runs, self.has_outline = parts, size, [], False
+        self.count, self.df, self.cf, self.lowest, self.highest = 0, 0, 0, 0, 0
+        reached: cython.Py_ssize_t = 0
+        for at in range(min(len(parts), len(numbers))):
+            number: cython.Py_ssize_t = numbers[at]
+            if number >= 0:
+                part: Part = parts[at]
+                if number + 1 >= len(part.starts) or part.first < reached or part.stop > size:
+                    raise IndexError("A term lies outside its arrays.")
+                self._add_run(part, number)
+                reached = part.stop
+        self.run_at, self.run_count = _borrowed(self.runs), len(self.runs)
+        self.is_common = self.count > _FEW and self.count * _COMMON > size
+
+    @cython.cfunc
+    def _add_run(self, part: Part, number: cython.Py_ssize_t) -> None:
+        run: _Run = _Run.__new__(_Run)
+        run.part, run.before = part, self.count
+        run.start, run.stop = part.starts[number], part.starts[number + 1]
+        if not run.is_sound():
+            raise IndexError("A posting names a document or a shape that is not there.")
+        self.runs.append(run)
+        self.lowest, self.highest = min(self.lowest, part.lowest), max(self.highest, part.highest)
+        self.count += run.stop - run.start
+        self.df += run.stop - run.start
+        self.cf += part.counts[number + 1] - part.counts[number]
+        for at in range(run.start, run.stop if part.has_deletions else 0):
+            if not part.live[part.docnums[at]]:
+                self.df -= 1
+                self.cf -= part.shape_tfs[part.shapes[at]]
+
+    @cython.cfunc
+    def outline(self) -> None:
+        if self.has_outline or self.count <= _FEW:
+            return
+        shift: cython.int = _block_shift(self.size) if self.is_common else -1
+        words = (self.size >> 5) + 1 if self.is_common else 0
+        holders: cython.ulonglong[::1] = np.zeros(words, np.uint64).data
+        row: cython.uchar[::1] = bytearray((self.size >> shift) + 1 if words else self.count)
+        with cython.nogil:
+            for number in range(self.run_count):
+                self._draw(cython.cast(_Run, self.run_at[number]), holders, row, shift)
+            before: cython.ulonglong = 0
+            for word in range(len(holders)):
+                count = _count_bits(holders[word])
+                holders[word] |= before << 32
+                before += count
+        if not self.has_outline:  # Another thread may be reading its own by now.
+            self.holders, self.row, self.has_outline = holders, row, True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _draw(
+        self, run: _Run, holders: cython.ulonglong[::1], row: cython.uchar[::1], shift: cython.int
+    ) -> cython.void:
+        scale: cython.double = 254 / self.highest if self.highest > 1e-300 else 0
+        one: cython.ulonglong = 1
+        for at in range(run.start, run.stop):
+            docnum = run.part.first + run.part.docnums[at]
+            level: cython.int = 0
+            if run.part.live[docnum - run.part.first]:
+                level = int(run.part.weight(at) * scale + 1)
+            if shift < 0:
+                row[run.before + at - run.start] = level
+            else:
+                holders[docnum >> 5] |= one << (docnum & 31)
+                row[docnum >> shift] = max(level, row[docnum >> shift])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def posting_of(self, run: _Run, docnum: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The posting of a live document in the run's part, or -1."""
+        if self.is_common and self.has_outline:
+            word: cython.ulonglong = self.holders[docnum >> 5]
+            bit: cython.ulonglong = 1
+            bit <<= docnum & 31
+            if not word & bit:
+                return -1
+            earlier: cython.Py_ssize_t = word >> 32
+            at = run.start - run.before + earlier + _count_bits(word & (bit - 1))
+        else:
+            at = run.seek(docnum)
+            if at == run.stop or run.part.first + run.part.docnums[at] != docnum:
+                return -1
+        return at if run.part.live[docnum - run.part.first] else -1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def run_after(self, docnum: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """The number of the first run whose part ends after a document."""
+        low: cython.Py_ssize_t = 0
+        high = self.run_count
+        while low < high:
+            middle = (low + high) >> 1
+            if cython.cast(_Run, self.run_at[middle]).part.stop <= docnum:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+
+@cython.final
+@cython.no_gc
 @cython.cclass
 class ScoreList:
     """The documents of a posting list with their scores. It never changes."""
@@ -279,8 +291,17 @@ class ScoreList:
         self, postings: PostingList, factor: cython.double, own_bytes: cython.Py_ssize_t = 0
     ) -> None:
         """`own_bytes` is the size of any arrays that were made for this list alone."""
-        self.postings, self.factor = postings, factor
-        self.df, self.nbytes = postings.df, postings.nbytes + own_bytes
+        self.postings, self.factor, self.df = postings, factor, postings.df
+        self.nbytes = (
+            own_bytes
+            + 1200
+            + 60 * postings.run_count
+            + min(postings.count, postings.size // _COMMON)
+        )
+        if postings.is_common:
+            self.nbytes += (
+                1500 + (postings.size >> 2) + (postings.size >> _block_shift(postings.size))
+            )
 
     def times(self, boost: cython.double) -> Any:
         return ScoreList(self.postings, self.factor * boost)
@@ -301,39 +322,69 @@ class ScoreList:
         return found
 
     def find(self, docnums: cython.const[cython.longlong][:]) -> tuple[Any, Any]:
-        """For live documents: each one's posting in its part or -1, and its score or 0."""
+        """For any documents: each one's posting in its part or -1, and its score or 0."""
         found = np.empty(len(docnums), np.int64), np.zeros(len(docnums))
         postings: cython.longlong[::1] = found[0]
         scores: cython.double[::1] = found[1]
+        self.expect(len(docnums))
         for row in range(len(docnums)):
             postings[row] = self.add_score(docnums[row], scores, row)
         return found
 
     @cython.cfunc
+    def expect(self, look_ups: cython.Py_ssize_t) -> None:
+        if self.postings.is_common and look_ups * 16 > self.postings.count + (
+            self.postings.size >> 5
+        ):
+            self.postings.outline()
+
+    @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def add_score(
-        self, docnum: cython.longlong, scores: cython.double[::1], row: cython.Py_ssize_t
+        self, docnum: cython.Py_ssize_t, scores: cython.double[::1], row: cython.Py_ssize_t
     ) -> cython.Py_ssize_t:
-        """Add a live document's score to a row, and give its posting or -1."""
-        for number in range(self.postings.run_count):
-            at = self.postings.posting_of(cython.cast(_Run, self.postings.run_at[number]), docnum)
-            if at >= 0:
-                weight = cython.cast(_Run, self.postings.run_at[number]).part.weight(at)
-                scores[row] += weight * self.factor
-                return at
-        return -1
+        """Add a document's score to a row, and give its posting or -1."""
+        number = self.postings.run_after(docnum)
+        if number == self.postings.run_count:
+            return -1
+        if docnum < cython.cast(_Run, self.postings.run_at[number]).part.first:
+            return -1
+        at = self.postings.posting_of(cython.cast(_Run, self.postings.run_at[number]), docnum)
+        if at >= 0:
+            weight = cython.cast(_Run, self.postings.run_at[number]).part.weight(at)
+            scores[row] += weight * self.factor
+        return at
+
+
+# Sets and sums of lists. A set has a bit for each document, in words of 32.
+
+
+@cython.ccall
+def rarest_first(lists: Iterable[ScoreList]) -> list[Any]:
+    """Every sum adds in this order, so that all ways to a score give the same bits."""
+    ordered: list[Any] = list(lists)
+    for stop in range(1, len(ordered)):
+        moved: ScoreList = ordered[stop]
+        at = stop
+        while at and cython.cast(ScoreList, ordered[at - 1]).postings.count > moved.postings.count:
+            ordered[at] = ordered[at - 1]
+            at -= 1
+        ordered[at] = moved
+    return ordered
 
 
 def intersect(lists: list[ScoreList]) -> tuple[Any, Any]:
     """The documents of all the lists in order, with the sum of their scores."""
-    rarest, *others = sorted(lists, key=rarest_first)
+    rarest, *others = rarest_first(lists)
     found = rarest.read()
     docnums: cython.longlong[::1] = found[0]
     scores: cython.double[::1] = found[1]
     count: cython.Py_ssize_t = len(docnums)
     other: ScoreList
     for other in others:
+        other.expect(count)
         kept: cython.Py_ssize_t = 0
         for row in range(count):
             if other.add_score(docnums[row], scores, row) >= 0:
@@ -343,23 +394,38 @@ def intersect(lists: list[ScoreList]) -> tuple[Any, Any]:
     return found[0][:count], found[1][:count]
 
 
-def combine(lists: Iterable[ScoreList], size: cython.Py_ssize_t, best: cython.bint) -> Any:
-    """The documents of any list in order, with the sum of their scores or else the `best` one."""
-    seen_array, totals_array = np.zeros(size, np.bool_), np.empty(size)
-    seen: cython.uchar[::1] = seen_array.data.cast("B")
-    totals: cython.double[::1] = totals_array
+def union(lists: Iterable[ScoreList], size: cython.Py_ssize_t) -> Any:
+    """The documents of any list, in order."""
+    seen: cython.uint[::1] = np.zeros((size >> 5) + 1, np.uint32).data
+    one: cython.uint = 1
     scores: ScoreList
     run: _Run
     for scores in lists:
-        if scores.postings.size > size:
-            raise ValueError("A list is from a larger index.")
+        _check_size(scores, size)
+        for run in scores.postings.runs:
+            for at in range(run.start, run.stop):
+                if run.part.live[run.part.docnums[at]]:
+                    docnum = run.part.first + run.part.docnums[at]
+                    seen[docnum >> 5] |= one << (docnum & 31)
+    return _members(seen)
+
+
+def combine(lists: Iterable[ScoreList], size: cython.Py_ssize_t, best: cython.bint) -> Any:
+    """The documents of any list in order, with the sum of their scores or else the `best` one."""
+    seen: cython.uint[::1] = np.zeros((size >> 5) + 1, np.uint32).data
+    totals_array = np.empty(size)
+    totals: cython.double[::1] = totals_array.data
+    scores: ScoreList
+    run: _Run
+    for scores in lists:
+        _check_size(scores, size)
         for run in scores.postings.runs:
             if run.stop - run.start < _LONG:
                 _combine_run(run, scores.factor, best, seen, totals)
             else:
                 with cython.nogil:
                     _combine_run(run, scores.factor, best, seen, totals)
-    docnums = seen_array.nonzero()[0]
+    docnums = _members(seen)
     return docnums, totals_array.take(docnums)
 
 
@@ -370,16 +436,44 @@ def _combine_run(
     run: _Run,
     factor: cython.double,
     best: cython.bint,
-    seen: cython.uchar[::1],
+    seen: cython.uint[::1],
     totals: cython.double[::1],
 ) -> cython.void:
+    one: cython.uint = 1
     for at in range(run.start, run.stop):
         if run.part.live[run.part.docnums[at]]:
             docnum = run.part.first + run.part.docnums[at]
             score = run.part.weight(at) * factor
-            if seen[docnum]:
+            if seen[docnum >> 5] >> (docnum & 31) & 1:
                 score = max(score, totals[docnum]) if best else totals[docnum] + score
-            seen[docnum], totals[docnum] = 1, score
+            seen[docnum >> 5] |= one << (docnum & 31)
+            totals[docnum] = score
+
+
+@cython.cfunc
+def _members(seen: cython.uint[::1]) -> Any:
+    count: cython.Py_ssize_t = 0
+    for word in range(len(seen)):
+        count += _count_bits(seen[word])
+    found = np.empty(count, np.int64)
+    docnums: cython.longlong[::1] = found
+    count = 0
+    for word in range(len(seen)):
+        bits: cython.ulonglong = seen[word]
+        while bits:
+            docnums[count] = (word << 5) + _count_bits(~bits & (bits - 1))
+            bits &= bits - 1
+            count += 1
+    return found
+
+
+@cython.cfunc
+def _check_size(scores: ScoreList, size: cython.Py_ssize_t) -> None:
+    if scores.postings.size != size:
+        raise ValueError("A list is from another index.")
+
+
+# The best documents.
 
 
 @cython.cfunc
@@ -394,15 +488,6 @@ def _rounded(score: cython.double) -> cython.double:
     return larger - (larger - score)
 
 
-def as_columns(ranking: list[tuple[int, float]]) -> tuple[Any, Any]:
-    columns = np.empty(len(ranking), np.int64), np.empty(len(ranking))
-    docnums: cython.longlong[::1] = columns[0]
-    scores: cython.double[::1] = columns[1]
-    for at in range(len(docnums)):
-        docnums[at], scores[at] = ranking[at]
-    return columns
-
-
 def falling(scores: Any) -> Any:
     """Sort keys that put high scores first and are equal for ties."""
     keys = np.array(scores, np.float64, order="C")
@@ -412,266 +497,44 @@ def falling(scores: Any) -> Any:
     return keys
 
 
+def as_columns(ranking: list[tuple[int, float]]) -> tuple[Any, Any]:
+    columns = np.empty(len(ranking), np.int64), np.empty(len(ranking))
+    docnums: cython.longlong[::1] = columns[0]
+    scores: cython.double[::1] = columns[1]
+    for at in range(len(docnums)):
+        docnums[at], scores[at] = ranking[at]
+    return columns
+
+
 @cython.final
+@cython.no_gc
 @cython.cclass
-class TopK:
-    """Finds the best documents of an index of `size` documents. One thread at a time may use it.
+class _Heap:
+    """The best `limit` documents so far, with the worst of them first."""
 
-    Each block of documents gets a level: a bound on its scores, in 16 bits. Blocks are then scored
-    exactly from the highest level down, until the rest cannot hold a winner.
-    """
-
-    size: cython.Py_ssize_t
-    shift: cython.int
-    levels: cython.ushort[::1]
-    peaks: cython.ushort[::1]  # The highest level in each group of blocks.
-    sums: cython.double[::1]  # For each document of the block in hand.
-    unit: cython.double  # The score that one level stands for.
-    terms: cython.pp_void
-    term_count: cython.Py_ssize_t
-    allowed: cython.const[cython.uchar][::1]
-    is_filtered: cython.bint
-    # A heap of the best documents so far, with the worst of them first.
     keys: cython.double[::1]
     scores: cython.double[::1]
     docnums: cython.longlong[::1]
     count: cython.Py_ssize_t
     limit: cython.Py_ssize_t
 
-    def __init__(self, size: cython.Py_ssize_t) -> None:
-        self.size, self.shift = size, _block_shift(size)
-        groups = (size >> self.shift >> _GROUP) + 1
-        self.sums = np.zeros(1 << self.shift).data
-        self.levels = np.zeros(groups << _GROUP, np.uint16).data
-        self.peaks = np.zeros(groups, np.uint16).data
-        self._make_heap(128)
-
-    @cython.ccall
-    def of_scores(
-        self,
-        docnums: cython.const[cython.longlong][:],
-        scores: cython.const[cython.double][:],
-        limit: Any,
-    ) -> list[tuple[int, float]]:
-        """(docnum, score) by falling score, and then by rising document number."""
-        count: cython.Py_ssize_t = min(len(docnums), len(scores))
-        self._start_heap(min(limit, count))
-        for at in range(count if self.limit else 0):
-            self._offer(docnums[at], scores[at])
-        return self._empty_heap()
-
-    @cython.ccall
-    def of_sum(self, lists: list[ScoreList], limit: Any, allowed: Any) -> list[tuple[int, float]]:
-        """As `of_scores`, for the sum of some lists among the documents that a mask allows."""
-        terms: list[Any] = sorted(lists, key=rarest_first) if len(lists) > 1 else list(lists)
-        postings: cython.Py_ssize_t = 0
-        bound: cython.double = 0
-        is_bounded: cython.bint = len(terms) <= _MOST_TERMS
-        term: ScoreList
-        for term in terms:
-            if term.postings.size != self.size:
-                raise ValueError("A list is from another index.")
-            postings += term.df
-            bound += term.postings.highest * term.factor
-            is_bounded &= term.postings.lowest >= 0 and term.factor >= 0
-        self._start_heap(min(limit, postings))
-        if not self.limit:
-            return []
-        if is_bounded and 1e-200 < bound < 1e200 and self._prune(terms, bound, postings, allowed):
-            return self._empty_heap()
-        docnums, scores = combine(terms, self.size, False)
-        if allowed is not None:
-            kept = allowed[docnums].nonzero()[0]
-            docnums, scores = docnums[kept], scores[kept]
-        return self.of_scores(docnums, scores, self.limit)
-
-    @cython.cfunc
-    def _prune(
-        self, terms: list[Any], bound: cython.double, postings: cython.Py_ssize_t, allowed: Any
-    ) -> cython.bint:
-        """Fill the heap, or give up where scoring all the postings would be quicker."""
-        term: ScoreList
-        for term in terms:
-            if term.postings.is_common and not term.postings.has_row:
-                term.postings.draw_row()
-        self.terms, self.term_count = _borrowed(terms), len(terms)
-        self.unit = bound / (65_000 - 256 * self.term_count)  # Each term may be rounded up so far.
-        self.is_filtered = allowed is not None
-        if self.is_filtered:
-            self.allowed = memoryview(allowed).cast("B")
-            if len(self.allowed) < self.size:
-                raise ValueError("The mask is too short.")
-        most_blocks = 2 * self.limit + (postings + (self.size >> 4)) // (4 * self.term_count)
-        if postings + len(self.levels) < 4 * _LONG:
-            self._draw_levels()
-            return self._descend(most_blocks)
-        with cython.nogil:
-            self._draw_levels()
-            return self._descend(most_blocks)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _draw_levels(self) -> cython.void:
-        for block in range(len(self.levels)):
-            self.levels[block] = 0
-        for number in range(self.term_count):
-            self._add_levels(cython.cast(ScoreList, self.terms[number]))
-        _find_peaks(self.levels, self.peaks)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _add_levels(self, term: ScoreList) -> cython.void:
-        if term.postings.is_common:
-            _add_row(term.postings.row, self._row_step(term), self.levels)
-            return
-        for number in range(term.postings.run_count):
-            _add_run(
-                cython.cast(_Run, term.postings.run_at[number]),
-                term.factor / self.unit,
-                self.shift,
-                self.levels,
-            )
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _row_step(self, term: ScoreList) -> cython.int:
-        """The levels that one step of the term's row stands for, rounded up."""
-        step: cython.int = int(term.postings.highest * term.factor / (254 * self.unit))
-        return step + 1
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _descend(self, most_blocks: cython.Py_ssize_t) -> cython.bint:
-        """Score the blocks a band of levels at a time."""
-        needed: cython.int = 1  # The lowest level that could still hold a winner.
-        top: cython.int = _highest(self.peaks, 0, len(self.peaks))
-        while top >= needed:
-            floor: cython.int = top - (top >> 3)
-            for group in range(len(self.peaks)):
-                if self.peaks[group] < floor or self.peaks[group] < needed:
-                    continue
-                first, stop = group << _GROUP, (group + 1) << _GROUP
-                for block in range(first, stop):
-                    if self.levels[block] >= floor and self.levels[block] >= needed:
-                        most_blocks -= self._score_block(block)
-                        self.levels[block] = 0
-                        if self.count == self.limit:
-                            needed = int(self.keys[0] / self.unit * (1 - 1e-9))
-                            needed += 1
-                self.peaks[group] = _highest(self.levels, first, stop)
-                if most_blocks < 0:
-                    return False
-            top = _highest(self.peaks, 0, len(self.peaks))
-        return True
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _score_block(self, block: cython.Py_ssize_t) -> cython.bint:
-        """Offer the block's documents to the heap. False if the mask allows none of them."""
-        first = block << self.shift
-        width: cython.Py_ssize_t = min(len(self.sums), self.size - first)
-        wanted: cython.int = (1 << width) - 1  # A bit for each document, as in `found`.
-        if self.is_filtered:
-            wanted = 0
-            for offset in range(width):
-                wanted |= (self.allowed[first + offset] != 0) << offset
-            if not wanted:
-                return False
-        rest: cython.int = 0  # The levels that the common terms have yet to add.
-        for number in range(self.term_count):
-            rest += self._row_level(cython.cast(ScoreList, self.terms[number]), block)
-        for offset in range(len(self.sums)):
-            self.sums[offset] = 0
-        found: cython.int = 0
-        for number in range(self.term_count):
-            if cython.cast(ScoreList, self.terms[number]).postings.is_common:
-                level = self._row_level(cython.cast(ScoreList, self.terms[number]), block)
-                if not level:
-                    continue
-                if self._is_lost(rest, number):
-                    return True
-                rest -= level
-            found |= self._add_block(cython.cast(ScoreList, self.terms[number]), first)
-        for offset in range(width):
-            if (found & wanted) >> offset & 1:
-                self._offer(first + offset, self.sums[offset])
-        return True
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _row_level(self, term: ScoreList, block: cython.Py_ssize_t) -> cython.int:
-        if not term.postings.is_common:
-            return 0
-        return term.postings.row[block] * self._row_step(term)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _is_lost(self, rest: cython.int, number: cython.Py_ssize_t) -> cython.bint:
-        """Whether no document of the block can win, even with the rest of the terms."""
-        if self.count < self.limit:
-            return False
-        for later in range(number, self.term_count):
-            if not cython.cast(ScoreList, self.terms[later]).postings.is_common:
-                return False
-        best: cython.double = 0
-        for offset in range(len(self.sums)):
-            best = max(best, self.sums[offset])
-        return best + rest * self.unit < self.keys[0] * (1 - 1e-9)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _add_block(self, term: ScoreList, first: cython.Py_ssize_t) -> cython.int:
-        """Add the term's scores to the block's sums, and give a bit for each of its documents."""
-        found: cython.int = 0
-        for number in range(term.postings.run_count):
-            found |= self._add_postings(
-                term, cython.cast(_Run, term.postings.run_at[number]), first
-            )
-        return found
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _add_postings(self, term: ScoreList, run: _Run, first: cython.Py_ssize_t) -> cython.int:
-        found: cython.int = 0
-        if first >= run.part.stop or first + len(self.sums) <= run.part.first:
-            return found
-        for at in range(term.postings.seek(run, max(first - run.part.first, 0)), run.stop):
-            offset = run.part.first + run.part.docnums[at] - first
-            if offset >= len(self.sums):
-                break
-            if run.part.live[run.part.docnums[at]]:
-                self.sums[offset] += run.part.weight(at) * term.factor
-                found |= 1 << offset
-        return found
-
-    @cython.cfunc
-    def _make_heap(self, room: cython.Py_ssize_t) -> None:
+    def __init__(self, room: int) -> None:
         self.keys, self.scores = np.empty(room).data, np.empty(room).data
         self.docnums = np.empty(room, np.int64).data
 
     @cython.cfunc
-    def _start_heap(self, limit: cython.Py_ssize_t) -> None:
-        if limit > len(self.keys) or limit < len(self.keys) >> 10:
-            self._make_heap(max(limit, 128))
-        self.count, self.limit = 0, max(limit, 0)
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def threshold(self) -> cython.double:
+        """A little under the score that a document needs, where none is below 0."""
+        return self.keys[0] * (1 - 1e-9) if self.count == self.limit else -1
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _offer(self, docnum: cython.longlong, score: cython.double) -> cython.void:
+    def offer(self, docnum: cython.longlong, score: cython.double) -> cython.void:
         key = _rounded(score)
         if self.count < self.limit:
             at = self.count
@@ -682,6 +545,19 @@ class TopK:
             self.keys[at], self.docnums[at], self.scores[at] = key, docnum, score
         elif not self._beats(0, key, docnum):
             self._replace_worst(key, docnum, score)
+
+    @cython.cfunc
+    def ranking(self) -> list[tuple[int, float]]:
+        total = self.count
+        while self.count > 1:  # Each worst one takes the place that the heap gives up.
+            self.count -= 1
+            last = self.count
+            key, docnum, score = self.keys[last], self.docnums[last], self.scores[last]
+            self._move(0, last)
+            self._replace_worst(key, docnum, score)
+        for at in range(1, total):  # Scores never rise, even among ties.
+            self.scores[at] = min(self.scores[at], self.scores[at - 1])
+        return [(self.docnums[at], self.scores[at]) for at in range(total)]
 
     @cython.cfunc
     @cython.nogil
@@ -717,49 +593,212 @@ class TopK:
         self.keys[at], self.docnums[at] = self.keys[source], self.docnums[source]
         self.scores[at] = self.scores[source]
 
-    @cython.cfunc
-    def _empty_heap(self) -> list[tuple[int, float]]:
-        total = self.count
-        while self.count > 1:  # Each worst one takes the place that the heap gives up.
-            self.count -= 1
-            last = self.count
-            key, docnum, score = self.keys[last], self.docnums[last], self.scores[last]
-            self._move(0, last)
-            self._replace_worst(key, docnum, score)
-        for at in range(1, total):  # Scores never rise, even among ties.
-            self.scores[at] = min(self.scores[at], self.scores[at - 1])
-        return [(self.docnums[at], self.scores[at]) for at in range(total)]
-
 
 @cython.final
+@cython.no_gc
 @cython.cclass
-class SharedTopK:
-    """`TopK` for any number of threads. Each call borrows one that is idle."""
+class _Pruner:
+    """Fills a heap with the best documents for a sum, and scores few others.
+
+    A level is a bound on a score, in 16 bits. Rare terms add theirs to each document, and common
+    terms add their rows to the blocks. Blocks are then taken from the highest level down, until
+    the rest cannot hold a winner.
+    """
 
     size: cython.Py_ssize_t
-    idle: list[TopK]
+    shift: cython.int
+    heap: _Heap
+    rare_levels: cython.ushort[::1]  # For each document. They are 0 between searches.
+    levels: cython.ushort[::1]  # For each block.
+    peaks: cython.ushort[::1]  # The highest level in each group of blocks.
+    unit: cython.double  # The score that one level stands for.
+    terms: cython.pp_void  # The rare ones first.
+    term_count: cython.Py_ssize_t
+    rare_count: cython.Py_ssize_t
+    steps: cython.int[::1]  # For each term, the levels that one step of its row stands for.
+    allowed: cython.const[cython.uchar][::1]
+    is_filtered: cython.bint
+    in_hand: cython.int[::1]  # The level of each document of one block.
+    score: cython.double[::1]
 
     def __init__(self, size: cython.Py_ssize_t) -> None:
-        self.size, self.idle = size, []
-
-    def of_scores(self, docnums: Any, scores: Any, limit: Any) -> list[tuple[int, float]]:
-        top: TopK = self._borrow()
-        ranking = top.of_scores(docnums, scores, limit)
-        self.idle.append(top)
-        return ranking
-
-    def of_sum(self, lists: list[ScoreList], limit: Any, allowed: Any) -> list[tuple[int, float]]:
-        top: TopK = self._borrow()
-        ranking = top.of_sum(lists, limit, allowed)
-        self.idle.append(top)
-        return ranking
+        self.size, self.shift, self.heap = size, _block_shift(size), _Heap(128)
+        groups = (size >> self.shift >> _GROUP) + 1
+        self.levels = np.zeros(groups << _GROUP, np.uint16).data
+        self.peaks, self.steps = np.zeros(groups, np.uint16).data, np.zeros(_MOST_TERMS, "i").data
+        self.rare_levels = np.zeros(len(self.levels) << self.shift, np.uint16).data
+        self.in_hand, self.score = np.zeros(1 << self.shift, "i").data, np.zeros(1).data
 
     @cython.cfunc
-    def _borrow(self) -> TopK:
-        try:
-            return self.idle.pop()
-        except IndexError:
-            return TopK(self.size)
+    def start(self, limit: cython.Py_ssize_t) -> _Heap:
+        if limit > len(self.heap.keys) or limit < len(self.heap.keys) >> 10:
+            self.heap = _Heap(max(limit, 128))
+        self.heap.count, self.heap.limit = 0, limit
+        return self.heap
+
+    @cython.cfunc
+    def run(self, terms: list[Any], postings: cython.Py_ssize_t, allowed: Any) -> cython.bint:
+        """False where scores have no bound, or where scoring all postings would be quicker."""
+        bound: cython.double = 0
+        term: ScoreList
+        for term in terms:
+            if term.postings.lowest < 0 or not term.factor >= 0:
+                return False
+            bound += term.postings.highest * term.factor
+        if len(terms) > _MOST_TERMS or not 1e-200 < bound < 1e200:
+            return False
+        self.terms, self.term_count, self.rare_count = _borrowed(terms), len(terms), 0
+        self.unit = bound / (65_000 - 256 * self.term_count)  # Each term may be rounded up so far.
+        for number in range(self.term_count):
+            term = terms[number]
+            term.postings.outline()
+            self.rare_count += not term.postings.is_common
+            self.steps[number] = int(term.postings.highest * term.factor / (254 * self.unit) + 1)
+        self.is_filtered = allowed is not None
+        if self.is_filtered:
+            self.allowed = allowed.data.cast("B")
+            if len(self.allowed) < self.size:
+                raise ValueError("The mask is too short.")
+        most_blocks = 2 * self.heap.limit + (postings + (self.size >> 4)) // (2 * self.term_count)
+        if postings + len(self.levels) < 4 * _LONG:
+            return self._search(most_blocks)
+        with cython.nogil:
+            return self._search(most_blocks)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _search(self, most_blocks: cython.Py_ssize_t) -> cython.bint:
+        for block in range(len(self.levels)):
+            self.levels[block] = 0
+        for number in range(self.rare_count):
+            self._set_rare_levels(cython.cast(ScoreList, self.terms[number]), self.steps[number])
+        for number in range(self.rare_count, self.term_count):
+            _add_row(
+                cython.cast(ScoreList, self.terms[number]).postings.row,
+                self.steps[number],
+                self.levels,
+            )
+        for group in range(len(self.peaks)):
+            self.peaks[group] = _highest(self.levels, group << _GROUP, (group + 1) << _GROUP)
+        is_done = self._descend(most_blocks)
+        for number in range(self.rare_count):
+            self._set_rare_levels(cython.cast(ScoreList, self.terms[number]), 0)
+        return is_done
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _set_rare_levels(self, term: ScoreList, step: cython.int) -> cython.void:
+        """Add the term's levels, or clear its documents if the step is 0."""
+        for number in range(term.postings.run_count):
+            if step:
+                self._add_run(term, cython.cast(_Run, term.postings.run_at[number]), step)
+            else:
+                _clear_run(cython.cast(_Run, term.postings.run_at[number]), self.rare_levels)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _add_run(self, term: ScoreList, run: _Run, step: cython.int) -> cython.void:
+        scale, shift, first = term.factor / self.unit, self.shift, run.part.first
+        has_row, row_start = term.postings.has_outline, run.before - run.start
+        level: cython.int
+        for at in range(run.start, run.stop):
+            docnum = first + run.part.docnums[at]
+            if has_row:
+                level = term.postings.row[row_start + at] * step
+            elif run.part.live[docnum - first]:
+                level = int(run.part.weight(at) * scale + 1)
+            else:
+                continue
+            level += self.rare_levels[docnum]
+            self.rare_levels[docnum] = level
+            self.levels[docnum >> shift] = max(level, self.levels[docnum >> shift])
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _descend(self, most_blocks: cython.Py_ssize_t) -> cython.bint:
+        """Take the blocks a band of levels at a time."""
+        needed: cython.int = 1  # The lowest level that could still hold a winner.
+        top: cython.int = _highest(self.peaks, 0, len(self.peaks))
+        while top >= needed:
+            floor: cython.int = max(needed, top - (top >> 3))
+            for group in range(len(self.peaks)):
+                if self.peaks[group] < floor:
+                    continue
+                first, stop = group << _GROUP, (group + 1) << _GROUP
+                for block in range(first, stop):
+                    if self.levels[block] >= floor:
+                        most_blocks -= self._score_block(block)
+                        self.levels[block] = 0
+                        if self.heap.count == self.heap.limit:
+                            needed = int(self.heap.threshold() / self.unit + 1)
+                            floor = max(floor, needed)
+                self.peaks[group] = _highest(self.levels, first, stop)
+                if most_blocks < 0:
+                    return False
+            top = _highest(self.peaks, 0, len(self.peaks))
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _score_block(self, block: cython.Py_ssize_t) -> cython.bint:
+        """Score those of the block's documents whose own level is high enough."""
+        first = block << self.shift
+        width: cython.Py_ssize_t = min(len(self.in_hand), self.size - first)
+        is_wanted: cython.bint = not self.is_filtered
+        for offset in range(width):
+            self.in_hand[offset] = self.rare_levels[first + offset]
+            is_wanted = is_wanted or self.allowed[first + offset] != 0
+        if not is_wanted:
+            return False
+        for number in range(self.rare_count, self.term_count):
+            self._add_holders(cython.cast(ScoreList, self.terms[number]), self.steps[number], block)
+        for offset in range(width):
+            level = self.in_hand[offset]
+            if level * self.unit >= self.heap.threshold() and level:
+                if not self.is_filtered or self.allowed[first + offset]:
+                    self._score_document(first + offset)
+        return True
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _add_holders(
+        self, term: ScoreList, step: cython.int, block: cython.Py_ssize_t
+    ) -> cython.void:
+        """Add a common term's level to those of the block's documents that hold it."""
+        level: cython.int = term.postings.row[block] * step
+        first = block << self.shift
+        holders: cython.int = term.postings.holders[first >> 5] >> (first & 31) & 0xFFFF
+        for offset in range(len(self.in_hand)):
+            self.in_hand[offset] += level * (holders >> offset & 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _score_document(self, docnum: cython.Py_ssize_t) -> cython.void:
+        is_held: cython.bint = False
+        self.score[0] = 0
+        for number in range(0 if self.rare_levels[docnum] else self.rare_count, self.term_count):
+            is_held |= (
+                cython.cast(ScoreList, self.terms[number]).add_score(docnum, self.score, 0) >= 0
+            )
+        if is_held:
+            self.heap.offer(docnum, self.score[0])
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _clear_run(run: _Run, levels: cython.ushort[::1]) -> cython.void:
+    for at in range(run.start, run.stop):
+        levels[run.part.first + run.part.docnums[at]] = 0
 
 
 @cython.cfunc
@@ -773,33 +812,6 @@ def _add_row(
 
 
 @cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _add_run(
-    run: _Run, scale: cython.double, shift: cython.int, levels: cython.ushort[::1]
-) -> cython.void:
-    """Add the term's highest level in each block."""
-    block: cython.Py_ssize_t = -1
-    added: cython.int = 0
-    for at in range(run.start, run.stop):
-        if run.part.live[run.part.docnums[at]]:
-            previous, block = block, (run.part.first + run.part.docnums[at]) >> shift
-            added *= block == previous
-            level: cython.int = int(run.part.weight(at) * scale)
-            level = max(level + 1, added)
-            levels[block] = min(levels[block] + level - added, 65_535)
-            added = level
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _find_peaks(levels: cython.ushort[::1], peaks: cython.ushort[::1]) -> cython.void:
-    for group in range(len(peaks)):
-        peaks[group] = _highest(levels, group << _GROUP, (group + 1) << _GROUP)
-
-
-@cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
@@ -810,3 +822,59 @@ def _highest(
     for at in range(start, stop):
         highest = max(highest, levels[at])
     return highest
+
+
+@cython.final
+@cython.cclass
+class TopK:
+    """Gives (docnum, score) by falling score, and then by rising number. Threads may share it."""
+
+    size: cython.Py_ssize_t
+    idle: list[_Pruner]  # Each call borrows one, and returns it unless it is interrupted.
+
+    def __init__(self, size: cython.Py_ssize_t) -> None:
+        self.size, self.idle = size, []
+
+    def of_scores(
+        self,
+        docnums: cython.const[cython.longlong][:],
+        scores: cython.const[cython.double][:],
+        limit: Any,
+    ) -> list[tuple[int, float]]:
+        count: cython.Py_ssize_t = min(len(docnums), len(scores))
+        if limit < 1 or not count:
+            return []
+        pruner = self._borrow()
+        heap = pruner.start(min(limit, count))
+        for at in range(count):
+            heap.offer(docnums[at], scores[at])
+        ranking = heap.ranking()
+        self.idle.append(pruner)
+        return ranking
+
+    def of_sum(self, lists: list[ScoreList], limit: Any, allowed: Any) -> list[tuple[int, float]]:
+        """For the sum of some lists, among the documents that a mask allows."""
+        terms = rarest_first(lists)
+        postings: cython.Py_ssize_t = 0
+        term: ScoreList
+        for term in terms:
+            _check_size(term, self.size)
+            postings += term.df
+        if limit < 1 or not postings:
+            return []
+        pruner = self._borrow()
+        heap = pruner.start(min(limit, postings))
+        ranking = heap.ranking() if pruner.run(terms, postings, allowed) else None
+        self.idle.append(pruner)
+        if ranking is not None:
+            return ranking
+        docnums, scores = combine(terms, self.size, False)
+        kept = slice(None) if allowed is None else allowed[docnums].nonzero()[0]
+        return self.of_scores(docnums[kept], scores[kept], limit)
+
+    @cython.cfunc
+    def _borrow(self) -> _Pruner:
+        try:
+            return self.idle.pop()
+        except IndexError:
+            return _Pruner(self.size)

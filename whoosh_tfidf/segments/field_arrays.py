@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -86,6 +87,10 @@ class FieldArrays:
             position_marks=_position_marks(tfs) if len(positions) else NO_INTS,
             **_shapes(docnums, tfs, max_tf, lengths),
         )
+
+    @cached_property
+    def boost_range(self) -> tuple[float, float]:
+        return float(self.boosts.min(initial=1)), float(self.boosts.max(initial=0))
 
     @classmethod
     def from_dict(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from whoosh_tfidf.arrays import NO_FLOATS, Floats, repeated
+from whoosh_tfidf.arrays import NO_FLOATS, Floats, Ints, repeated
 from whoosh_tfidf.errors import FormatError, InputError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.field import FieldStatistics
@@ -17,6 +17,7 @@ from whoosh_tfidf.index.memory import Cache
 from whoosh_tfidf.index.postings import FLOOR, Postings, Statistic, idf
 from whoosh_tfidf.index.term_set import TermSet
 from whoosh_tfidf.kernels.scoring import Part, PostingList, ScoreList
+from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.weighting.formula import Formula
 
 
@@ -169,11 +170,11 @@ class SeparableScorer(FormulaScorer):
             shapes = part.shape_tfs, part.shape_max_tfs, part.shape_lengths
             tf, max_tf, length = (values.astype(np.float64) for values in shapes)
             sample = _Sample(tf, max_tf, length, mean_length)
-            weights, count = self._weights(sample) / unit, len(part.docnums)
+            weights = self._weights(sample) / unit
             self._lowest = min(self._lowest, float(weights.min(initial=math.inf)))
             live = field.index.live[first:][: len(part.length)].view(np.uint8)
-            columns = part.docnums, repeated(part.shapes, count), repeated(part.boosts, count)
-            self._parts.append(Part(first, live, part.posting_starts, *columns, weights, tf))
+            self._parts.append(_part(part, first, live, weights, tf))
+        self._finders = [part.terms.number for part in field.parts]
 
     def each(self, terms: TermSet) -> Iterator[ScoreList]:
         for at, numbers in enumerate(terms.numbers.T.tolist()):
@@ -190,7 +191,7 @@ class SeparableScorer(FormulaScorer):
         return scores if scores.postings.parts is self._parts else None
 
     def compute(self, term: bytes) -> ScoreList:
-        return self._mapped(self.field.numbers(term)) or super().compute(term)
+        return self._mapped([find(term) for find in self._finders]) or super().compute(term)
 
     def _mapped(self, numbers: list[int]) -> ScoreList | None:
         """None for a term whose weights may be under the floor."""
@@ -205,6 +206,14 @@ class SeparableScorer(FormulaScorer):
         factor = self._term_factors[postings.df, postings.cf]
         is_clear = factor * self._lowest >= FLOOR and 0 < factor < math.inf
         return ScoreList(postings, factor) if is_clear else None
+
+
+def _part(arrays: FieldArrays, first: int, live: Ints, weights: Floats, tfs: Floats) -> Part:
+    count, heaviest = len(arrays.docnums), float(weights.max(initial=0))
+    terms = arrays.posting_starts, arrays.position_starts
+    postings = arrays.docnums, repeated(arrays.shapes, count), repeated(arrays.boosts, count)
+    least, most = arrays.boost_range
+    return Part(first, live, terms, postings, (weights, tfs), (heaviest * least, heaviest * most))
 
 
 def _term_factor(
