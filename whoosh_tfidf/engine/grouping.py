@@ -7,24 +7,25 @@ import numpy as np
 
 from whoosh_tfidf.arrays import Ints, Mask, narrowed, run_heads
 from whoosh_tfidf.engine.keys import Keys
+from whoosh_tfidf.kernels.counting import lowest, tally
+
+_FEW = 200  # Entries that are quicker to pick than to sort out of all.
 
 
 def first_by(keys: Keys, limit: int | None, reverse: bool) -> Ints:
     """The first entries by key and then document number, or the last ones backwards."""
-    count = len(keys.codes)
-    order = keys.codes.astype(np.int64) * count + np.arange(count)
+    codes = keys.codes.astype(np.int32, copy=False)
     if reverse:
-        order = -order
-    if limit is not None and limit < count:
-        order = np.partition(order, limit)[:limit]
-    return abs(np.sort(order)) % max(count, 1)
+        return len(codes) - 1 - first_by(keys._replace(codes=-codes[::-1]), limit, False)
+    if limit is not None and limit <= _FEW:
+        return lowest(codes, limit)
+    return codes.argsort(kind="stable")[:limit]
 
 
 def count_groups(keys: Keys) -> dict[Any, int]:
     """The one facet counter. Largest first and then by key, without the empty groups."""
-    counts = np.bincount(keys.codes)
-    order = (-counts).argsort(kind="stable")[: np.count_nonzero(counts)]
-    return dict(zip(map(keys.name, order.tolist()), counts[order].tolist(), strict=True))
+    counts = tally(keys.codes.astype(np.int32, copy=False))
+    return {keys.name(code): count for code, count in counts}
 
 
 def collapse(keys: Keys, order: Ints, keep: int) -> tuple[Mask, dict[Any, int]]:

@@ -15,7 +15,7 @@ from whoosh_tfidf.kernels.scoring import falling
 class Keys(NamedTuple):
     """An entry for each hit or, where groups overlap, for each of its groups."""
 
-    codes: Ints  # Never negative. They order as the keys do, and are equal where those are.
+    codes: Ints  # They order as the keys do, and are equal where those are.
     name: Callable[[int], Any]  # For a code: its group's name.
     key: Callable[[int], Any]  # For a code: what Whoosh gives as a sorted hit's score.
     rows: Ints | None = None  # Where groups overlap: each entry's index among the hits.
@@ -31,8 +31,8 @@ def by_score(matches: Matches) -> Keys:
 
 
 def by_labels(labels: Labels, docnums: Ints) -> Keys:
-    """A hit without a label has no entry."""
-    rows, codes = labels.of(docnums)
+    """For counting. A hit without a label has no entry, or the code -1."""
+    rows, codes = (None, labels.sole.take(docnums)) if labels.are_single else labels.of(docnums)
     return Keys(codes, labels.names.__getitem__, labels.names.__getitem__, rows)
 
 

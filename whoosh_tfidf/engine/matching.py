@@ -1,8 +1,8 @@
 """Finds the documents that a query tree matches, and their scores."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.matches import NO_MATCHES, Matches
 from whoosh_tfidf.index.positions import Keyword, sequence_ends
 from whoosh_tfidf.index.statistics import IndexStatistics
-from whoosh_tfidf.kernels.scoring import ScoreList, combine, intersect, rarest_first, union
+from whoosh_tfidf.kernels.scoring import ScoreList, combine, intersect, rarest_first
 from whoosh_tfidf.query import tree
 from whoosh_tfidf.query.tree import Node
 from whoosh_tfidf.weighting.base import Presence, scorer_of
@@ -63,16 +63,22 @@ class Matcher:
     def summands(self, node: Node) -> list[ScoreList]:
         """Lists that add up to the node, so that its best documents can be found alone."""
         if type(node) is tree.Words:
-            lists, terms = self.scorer(node.field), node.terms
+            field, terms = node
             if len(terms) <= _AT_ONCE:
-                return [lists[term] for term in terms]
-            return self._few(lists[term].times(count) for term, count in Counter(terms).items())
+                return [*map(self.scorer(field).__getitem__, terms)]
+            counts = Counter(terms).items()
+            node = tree.any_of(*(tree.Boosted(tree.Term(field, t), count) for t, count in counts))
         if type(node) is tree.Term:
             return [self.scorer(node.field)[node.term]]
         if type(node) is tree.Boosted:
             return [scores.times(node.boost) for scores in self.summands(node.child)]
         if type(node) is tree.Boolean and tree.is_sum(node):
-            return self._few(chain.from_iterable(map(self.summands, node.optional)))
+            lists = []
+            for part in node.optional:
+                lists += self.summands(part)
+                if len(lists) > _AT_ONCE:
+                    lists = [self.sum(lists).as_list(self.size)]
+            return lists
         return [self.matches(node).as_list(self.size)]
 
     def matches(self, node: Node) -> Matches:
@@ -126,7 +132,7 @@ class Matcher:
     def _mark(self, node: Node, mask: Mask) -> None:
         match node:
             case tree.Term(field, term):
-                mask[union([self.located(field, term)], self.size)] = True
+                self.located(field, term).mark(mask)
             case tree.Range(field):
                 statistics = self.index.field(field)
                 statistics.mark(range_numbers(statistics, node), mask)
@@ -202,9 +208,3 @@ class Matcher:
     def _one_list(self, node: Node) -> ScoreList:
         lists = self.summands(node)
         return lists[0] if len(lists) == 1 else self.sum(lists).as_list(self.size)
-
-    def _few(self, lists: Iterator[ScoreList]) -> list[ScoreList]:
-        few = list(islice(lists, _AT_ONCE + 1))
-        if len(few) <= _AT_ONCE:
-            return few
-        return [Matches(*combine(chain(few, lists), self.size, False)).as_list(self.size)]

@@ -36,7 +36,7 @@ class Labels:
         self.sole = np.full(len(counts), -1, np.int8)
         self.sole[members.docnums] = np.where(codes < 128, codes, -1)
         self.sole[counts > 1] = -1
-        self._single = bool(counts.max(initial=0) <= 1)
+        self.are_single = bool(counts.max(initial=0) <= 1)
         self._warned = False
         self.nbytes = self.codes.nbytes + self.starts.nbytes + self.sole.nbytes + self.terms.nbytes
 
@@ -48,7 +48,7 @@ class Labels:
         """For each observation among these documents: its index in `docnums`, and its label."""
         starts = self.starts.take(docnums)
         counts = self.starts[1:].take(docnums) - starts
-        if self._single:
+        if self.are_single:
             rows = counts.nonzero()[0]
             return rows, self.codes.take(starts.take(rows))
         return np.arange(len(docnums)).repeat(counts), self.codes.take(spread(starts, counts))

@@ -60,7 +60,7 @@ class Part:
     lowest: cython.double
     highest: cython.double
     live: cython.const[cython.uchar][:]
-    # For each term and then for their end: where its postings start, and the sum of all earlier tfs.
+    # For each term and then for their end: where its postings start, and the sum of earlier tfs.
     starts: cython.const[cython.longlong][::1]
     counts: cython.const[cython.longlong][::1]
     docnums: cython.const[cython.uint][::1]
@@ -78,8 +78,8 @@ class Part:
         shapes: tuple[Any, Any],
         bounds: tuple[float, float],
     ) -> None:
-        """The tuples hold the arrays above, in order. Every weight times boost is within `bounds`."""
-        if first < 0 or any([len({*map(len, group)}) > 1 for group in (terms, postings, shapes)]):
+        """The tuples hold the arrays above, in order. `bounds` holds every weight times boost."""
+        if first < 0 or any(len({*map(len, group)}) > 1 for group in (terms, postings, shapes)):
             raise IndexError("The arrays of some postings differ in length.")
         self.first, self.stop, self.live = first, first + len(live), live.data
         self.has_deletions = not (live if live.strides[0] else live[:1]).all()
@@ -321,6 +321,14 @@ class ScoreList:
                     count += 1
         return found
 
+    def mark(self, mask: Any) -> None:
+        """Set a mask for each live document."""
+        marks: cython.uchar[::1] = mask.data.cast("B")
+        _check_size(self, len(marks))
+        run: _Run
+        for run in self.postings.runs:
+            _mark_run(run.part, run.start, run.stop, marks)
+
     def find(self, docnums: cython.const[cython.longlong][:]) -> tuple[Any, Any]:
         """For any documents: each one's posting in its part or -1, and its score or 0."""
         found = np.empty(len(docnums), np.int64), np.zeros(len(docnums))
@@ -356,6 +364,15 @@ class ScoreList:
             weight = cython.cast(_Run, self.postings.run_at[number]).part.weight(at)
             scores[row] += weight * self.factor
         return at
+
+
+@cython.cfunc
+def _mark_run(
+    part: Part, start: cython.Py_ssize_t, stop: cython.Py_ssize_t, marks: cython.uchar[::1]
+) -> None:
+    first, live, docnums = part.first, part.live, part.docnums
+    for at in range(start, stop):
+        marks[first + docnums[at]] = live[docnums[at]]
 
 
 # Sets and sums of lists. A set has a bit for each document, in words of 32.
@@ -398,16 +415,18 @@ def union(lists: Iterable[ScoreList], size: cython.Py_ssize_t) -> Any:
     """The documents of any list, in order."""
     seen: cython.uint[::1] = np.zeros((size >> 5) + 1, np.uint32).data
     one: cython.uint = 1
+    most: cython.Py_ssize_t = 0
     scores: ScoreList
     run: _Run
     for scores in lists:
         _check_size(scores, size)
+        most += scores.df
         for run in scores.postings.runs:
             for at in range(run.start, run.stop):
                 if run.part.live[run.part.docnums[at]]:
                     docnum = run.part.first + run.part.docnums[at]
                     seen[docnum >> 5] |= one << (docnum & 31)
-    return _members(seen)
+    return _members(seen, min(most, size))
 
 
 def combine(lists: Iterable[ScoreList], size: cython.Py_ssize_t, best: cython.bint) -> Any:
@@ -415,17 +434,19 @@ def combine(lists: Iterable[ScoreList], size: cython.Py_ssize_t, best: cython.bi
     seen: cython.uint[::1] = np.zeros((size >> 5) + 1, np.uint32).data
     totals_array = np.empty(size)
     totals: cython.double[::1] = totals_array.data
+    most: cython.Py_ssize_t = 0
     scores: ScoreList
     run: _Run
     for scores in lists:
         _check_size(scores, size)
+        most += scores.df
         for run in scores.postings.runs:
             if run.stop - run.start < _LONG:
                 _combine_run(run, scores.factor, best, seen, totals)
             else:
                 with cython.nogil:
                     _combine_run(run, scores.factor, best, seen, totals)
-    docnums = _members(seen)
+    docnums = _members(seen, min(most, size))
     return docnums, totals_array.take(docnums)
 
 
@@ -451,20 +472,17 @@ def _combine_run(
 
 
 @cython.cfunc
-def _members(seen: cython.uint[::1]) -> Any:
-    count: cython.Py_ssize_t = 0
-    for word in range(len(seen)):
-        count += _count_bits(seen[word])
-    found = np.empty(count, np.int64)
+def _members(seen: cython.uint[::1], most: cython.Py_ssize_t) -> Any:
+    found = np.empty(most, np.int64)
     docnums: cython.longlong[::1] = found
-    count = 0
+    count: cython.Py_ssize_t = 0
     for word in range(len(seen)):
         bits: cython.ulonglong = seen[word]
         while bits:
             docnums[count] = (word << 5) + _count_bits(~bits & (bits - 1))
             bits &= bits - 1
             count += 1
-    return found
+    return found[:count]
 
 
 @cython.cfunc
@@ -760,9 +778,10 @@ class _Pruner:
             self._add_holders(cython.cast(ScoreList, self.terms[number]), self.steps[number], block)
         for offset in range(width):
             level = self.in_hand[offset]
-            if level * self.unit >= self.heap.threshold() and level:
-                if not self.is_filtered or self.allowed[first + offset]:
-                    self._score_document(first + offset)
+            if level * self.unit < self.heap.threshold() or not level:
+                continue
+            if not self.is_filtered or self.allowed[first + offset]:
+                self._score_document(first + offset)
         return True
 
     @cython.cfunc
@@ -854,9 +873,9 @@ class TopK:
 
     def of_sum(self, lists: list[ScoreList], limit: Any, allowed: Any) -> list[tuple[int, float]]:
         """For the sum of some lists, among the documents that a mask allows."""
-        terms = rarest_first(lists)
-        postings: cython.Py_ssize_t = 0
         term: ScoreList
+        terms = rarest_first([term for term in lists if term.df])
+        postings: cython.Py_ssize_t = 0
         for term in terms:
             _check_size(term, self.size)
             postings += term.df

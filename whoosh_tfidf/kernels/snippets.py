@@ -124,7 +124,7 @@ def cut(
 
 def marked_html(text: str, matches: list[tuple[int, int]]) -> str:
     """The text escaped, with each match in a <mark>."""
-    pieces = []
+    pieces: list[str] = []
     done = 0
     for start, end in matches:
         pieces += _escaped(text[done:start]), "<mark>", _escaped(text[start:end]), "</mark>"
@@ -145,17 +145,18 @@ def _tidied(opening: str, text: cython.const[cython.uchar][::1], edges: list[int
     """The text between the outer edges, with single spaces; and where the inner edges now lie."""
     # NUL is no space, so as a seam it outlasts the tidying of spaces.
     seamed = bytearray(edges[len(edges) - 1] - edges[0] + len(edges) - 2)
+    copied: cython.uchar[::1] = seamed
     filled: cython.Py_ssize_t = 0
     for number in range(len(edges) - 1):
         start: cython.Py_ssize_t = edges[number]
         stop: cython.Py_ssize_t = edges[number + 1]
         for at in range(start, stop):
-            seamed[filled] = text[at] or _SPACE
-            filled += 1
-        filled += 1
-    whole = opening + seamed.decode("utf-8", "ignore") + end
-    if not _is_tidy(whole):
+            copied[filled + at - start] = text[at] if text[at] else _SPACE
+        filled += stop - start + 1
+    whole: str = opening + seamed.decode("utf-8", "ignore") + end
+    if "  " in whole or not whole.replace("\0", "").isprintable():  # Other spaces do not print.
         whole = " ".join(whole.split())
+    whole = whole.strip(" ")
     pieces = whole.split("\0")
     matches = []
     filled = 0
@@ -164,18 +165,6 @@ def _tidied(opening: str, text: cython.const[cython.uchar][::1], edges: list[int
         filled = left + len(pieces[number])
         matches.append((left, filled))
     return "".join(pieces), matches
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _is_tidy(text: str) -> cython.bint:
-    after_space = True
-    for character in text:
-        is_space = character == " "
-        if (is_space & after_space) or (character.isspace() & (not is_space)):
-            return False
-        after_space = is_space
-    return not after_space
 
 
 @cython.cfunc

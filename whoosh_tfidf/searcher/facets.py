@@ -11,6 +11,7 @@ from whoosh_tfidf.engine.search import Search
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.matches import Matches
+from whoosh_tfidf.index.memory import Cache
 from whoosh_tfidf.index.values import column_codes, term_codes
 from whoosh_tfidf.searcher.base import EngineSearcher
 from whoosh_tfidf.searcher.matcher import ArrayMatcher
@@ -79,7 +80,9 @@ def _by_field(facet: sorting.FieldFacet, searcher: EngineSearcher, docnums: Ints
         except OverflowError:  # The filler in a DATETIME column is no date.
             return None
 
-    return Keys(count - codes.take(docnums) if reverse else codes.take(docnums), group, key)
+    names = index.memo.of(("names", name, reverse), lambda: Cache(group))
+    own = codes.take(docnums)
+    return Keys(count - own if reverse else own, names.__getitem__, key)
 
 
 def _by_terms(field: FieldStatistics, docnums: Ints) -> Keys:

@@ -23,9 +23,12 @@ def text_to_terms(kind: fields.FieldType) -> Callable[[str], tuple[bytes, ...]]:
     if (rules := word_rules(kind)) is None:
         return analysed
 
+    analyse, is_utf8 = rules.term, type(kind).to_bytes is fields.FieldType.to_bytes
+
     def term_of(word: str) -> bytes | None:
-        term = rules.term(word)
-        return None if term is None else term_bytes(kind, term)
+        if (term := analyse(word)) is None:
+            return None
+        return term.encode() if is_utf8 and term.isascii() else term_bytes(kind, term)
 
     split, look_up = rules.split, Cache(term_of).__getitem__
     return lambda text: tuple(filter(None, map(look_up, split(text))))

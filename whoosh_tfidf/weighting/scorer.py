@@ -175,6 +175,8 @@ class SeparableScorer(FormulaScorer):
             live = field.index.live[first:][: len(part.length)].view(np.uint8)
             self._parts.append(_part(part, first, live, weights, tf))
         self._finders = [part.terms.number for part in field.parts]
+        self._nowhere = [-1] * len(field.parts)
+        self._absent = ScoreList(PostingList(self._parts, self._nowhere, self._size), 0.0)
 
     def each(self, terms: TermSet) -> Iterator[ScoreList]:
         for at, numbers in enumerate(terms.numbers.T.tolist()):
@@ -191,7 +193,10 @@ class SeparableScorer(FormulaScorer):
         return scores if scores.postings.parts is self._parts else None
 
     def compute(self, term: bytes) -> ScoreList:
-        return self._mapped([find(term) for find in self._finders]) or super().compute(term)
+        numbers = [find(term) for find in self._finders]
+        if numbers == self._nowhere:
+            return self._absent
+        return self._mapped(numbers) or super().compute(term)
 
     def _mapped(self, numbers: list[int]) -> ScoreList | None:
         """None for a term whose weights may be under the floor."""
