@@ -8,6 +8,7 @@ import pytest
 from whoosh import analysis, fields
 from whoosh.filedb.filestore import RamStorage
 
+from whoosh_tfidf import bulk_writer, open_searcher
 from whoosh_tfidf.analysis import LANGUAGES, analyzer
 from whoosh_tfidf.analysis.characters import character_kinds
 from whoosh_tfidf.analysis.chinese import Dictionary
@@ -81,3 +82,15 @@ def test_a_settled_schema_analyses_as_its_index_was_made(version, filtered):
     settle_spelling(stored, [])
     for text, words in zip(TEXTS, RELEASED[version], strict=True):
         assert terms(stored["body"].analyzer, text) == words.split()
+
+
+@pytest.mark.parametrize("version", RELEASED)
+def test_a_released_index_finds_its_old_and_new_documents(version):
+    ix = released_index(version, analyzer("zh"))
+    for copies in (1, 2):
+        with open_searcher(ix) as searcher:
+            assert [len(searcher.rank(text, "body")) for text in TEXTS] == [copies] * len(TEXTS)
+        with bulk_writer(ix) as writer:
+            for text in TEXTS:
+                writer.add_document(body=text)
+    assert [" ".join(terms(ix.schema["body"].analyzer, t)) for t in TEXTS] == [*RELEASED[version]]

@@ -13,6 +13,7 @@ from whoosh.reading import EmptyReader, IndexReader, MultiReader, SegmentReader
 from whoosh_tfidf.segments.checksums import damaged
 from whoosh_tfidf.segments.contents import latest_contents, read_latest
 from whoosh_tfidf.segments.segment import Segment
+from whoosh_tfidf.segments.spelling import settle_spelling
 from whoosh_tfidf.segments.watching import Watch
 
 
@@ -27,6 +28,8 @@ class Commit:
             Segment.open(ix.storage, self.schema, info, self.generation, names)
             for info in self.contents.segments
         ]
+        if ix._schema is None:
+            settle_spelling(self.schema, self.segments)
 
     def is_current(self, ix: FileIndex) -> bool:
         for segment in self.segments:

@@ -18,6 +18,7 @@ from whoosh_tfidf.segments.encoding.extraction import holds_removed_fields
 from whoosh_tfidf.segments.encoding.footprint import known_footprint, measure_footprint
 from whoosh_tfidf.segments.encoding.segment_file import write_segment
 from whoosh_tfidf.segments.segment import Segment
+from whoosh_tfidf.segments.spelling import settle_spelling
 from whoosh_tfidf.writing.merge_policy import next_merge, next_optimizing_merge
 from whoosh_tfidf.writing.merging import merged_content
 
@@ -32,6 +33,11 @@ class SegmentList:
         self._transaction = transaction
         self._memory = memory
         self._searched: dict[str, Segment] = {}
+        try:
+            settle_spelling(self.schema, map(self._open, self.infos))
+        except BaseException:
+            transaction.close()
+            raise
 
     def append(self, content: SegmentContent) -> SegmentInfo:
         self.infos.append(self._write(content))
