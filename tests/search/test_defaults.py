@@ -69,3 +69,19 @@ def test_a_hand_built_collapse_keeps_the_first_of_a_sort():
         collector = collectors.CollapseCollector(searcher.collector(sortedby="size"), "group")
         searcher.search_with_collector(query.Term("body", "aa"), collector)
         assert [hit.docnum for hit in collector.results()] == [1, 3]
+
+
+def test_a_time_limit_covers_the_work_of_matching():
+    started = []
+
+    class Watched(query.WrappingQuery):
+        def matcher(self, searcher, context=None):
+            started.append(hasattr(collector, "timer"))
+            return self.child.matcher(searcher, context)
+
+    with open_searcher(example_index()) as searcher:
+        collector = collectors.TimeLimitCollector(searcher.collector(), 60, use_alarm=False)
+        collector.__dict__.pop("timer")
+        searcher.search_with_collector(Watched(query.Term("body", "string")), collector)
+        assert len(collector.results()) == 3
+    assert set(started) == {True}

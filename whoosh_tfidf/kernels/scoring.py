@@ -665,6 +665,8 @@ class _Pruner:
             bound += term.postings.highest * term.factor
         if len(terms) > _MOST_TERMS or not 1e-200 < bound < 1e200:
             return False
+        if not cython.compiled and 3 * postings < len(self.levels) * len(terms):
+            return False  # Only compiled code passes over all blocks for next to nothing.
         self.terms, self.term_count, self.rare_count = _borrowed(terms), len(terms), 0
         self.unit = bound / (65_000 - 256 * self.term_count)  # Each term may be rounded up so far.
         for number in range(self.term_count):

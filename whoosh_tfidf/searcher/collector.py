@@ -58,6 +58,13 @@ class ArrayCollector(collectors.Collector):
     def prepare(self, top_searcher: EngineSearcher, q: query.Query, context: SearchContext) -> None:
         self.top_searcher, self.q, self.context = top_searcher, q, context
         self.starttime = time.perf_counter()
+        self._fed: set[int] | None = None
+        self._collapsed: dict[Any, int] | None = None
+        self._is_started = False
+
+    def _start(self) -> None:
+        """Not in `prepare`, since a time limit starts its clock after that."""
+        top_searcher, q, context = self.top_searcher, self.q, self.context
         matcher = top_searcher.matcher()
         translator = Translator(top_searcher, matcher)
         model = (context.weighting or matcher.model) if self.scored or self.sortedby else None
@@ -69,15 +76,16 @@ class ArrayCollector(collectors.Collector):
         request = Request(self.query, model, stages, keywords, "", conditions)
         matcher = matcher.under(model) if model else matcher.unscored
         self.search = self._unrefined = Search(matcher, request, top_searcher.stored_fields)
-        self._fed: set[int] | None = None
-        self._collapsed: dict[Any, int] | None = None
         if self.scored and top_searcher.weighting.use_final:
             self._apply_final()
+        self._is_started = True
 
     def run(self) -> None:
         """The work happens in `results`."""
 
     def results(self) -> RankedResults:
+        if not self._is_started:
+            self._start()
         if self._fed is not None or self.collapse:
             self._narrow()
         results = RankedResults(self, self._top())
@@ -92,6 +100,7 @@ class ArrayCollector(collectors.Collector):
         return results
 
     def explain(self, docnum: int) -> Explanation | None:
+        self._start()
         self._narrow()
         first = self._unrefined.explain_first_score(docnum)
         if first is not None and self.top_searcher.weighting.use_final:
@@ -170,6 +179,7 @@ class ArrayCollector(collectors.Collector):
 
     def set_subsearcher(self, subsearcher: Searcher, offset: int) -> None:
         if self._fed is None:
+            self._start()
             self._fed, self._offered = set(), self.search.matches()
             self._sort_keys = self._keys(self.sortedby) if self.sortedby else None
         self.subsearcher, self.offset = subsearcher, offset
