@@ -31,6 +31,7 @@ from benchmarks.harness import arguments, print_table
 from benchmarks.serving import PROCESSES, server
 from whoosh_tfidf import Collection, LimitError, analyzer, bulk_writer, create_app, set_cache_size
 from whoosh_tfidf.backends.folder.documents import to_fields
+from whoosh_tfidf.query.fields import Fields
 
 CALLS, SECONDS = 30, 0.3  # For one cell, after its first call.
 COMMON = ["the", "of", "and", "in", "to", "a", "was", "is", "for", "as", "on", "by"]
@@ -77,7 +78,7 @@ def build(data: Path, shape: str, folder: Path) -> None:
         for part in range(segments):  # A Collection's own commits would merge them.
             with bulk_writer(site.index) as writer:
                 for row in rows[part::segments]:
-                    writer.add_document(**to_fields(row, analyzer(site.language)))
+                    writer.add_document(**to_fields(row, analyzer(site.language), Fields({})))
                 writer.commit(merge=False)
 
 

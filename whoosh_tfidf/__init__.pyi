@@ -17,6 +17,7 @@ from .index.memory import set_cache_size as set_cache_size
 from .index.postings import Postings as Postings
 from .index.registry import release as release
 from .mining.similarity import Similarity as Similarity
+from .query.fields import Text as Text
 from .searcher import RankingSearcher as RankingSearcher
 from .searcher import open_searcher as open_searcher
 from .searcher import prepare as prepare

@@ -10,8 +10,8 @@ def make(tmp_path):
     """Makes a collection of documents, or of texts with the ids "0", "1" and so on."""
     numbers, opened = count(), []
 
-    def make(*documents, language="en"):
-        collection = Collection.create(tmp_path / f"index{next(numbers)}", language)
+    def make(*documents, language="en", fields=None):
+        collection = Collection.create(tmp_path / f"index{next(numbers)}", language, fields=fields)
         opened.append(collection)
         collection.add(
             {"id": at} | ({"text": d} if isinstance(d, str) else d)

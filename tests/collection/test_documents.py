@@ -165,7 +165,7 @@ def test_open_says_what_it_found_in_place_of_a_collection(make, tmp_path):
     with pytest.raises(FormatError, match="open_searcher"):
         Collection.open(tmp_path)
     path = make().path
-    for content, cause in (('{"format": 2}', "Upgrade"), ("{", "damaged")):
+    for content, cause in (('{"format": 3}', "Upgrade"), ("{", "damaged")):
         (path / "collection.json").write_text(content)
         with pytest.raises(FormatError, match=cause):
             Collection.open(path)

@@ -9,7 +9,6 @@ from tests.mining.conftest import NEWS
 from tests.mining.reference import Reference, dot
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.mining.corpus import Corpus
-from whoosh_tfidf.mining.matrix import all_terms
 from whoosh_tfidf.mining.space import Space
 
 words = st.tuples(st.sampled_from(["", "eighteig"]), st.text("abж", min_size=1, max_size=3))
@@ -19,7 +18,7 @@ words = st.tuples(st.sampled_from(["", "eighteig"]), st.text("abж", min_size=1,
 @given(st.lists(st.lists(words.map("".join), max_size=12), min_size=2, max_size=3))
 def test_the_terms_of_all_segments_are_merged_in_order(make, segments):
     site = make([(" ".join(own), None) for own in segments], "none", commits=len(segments))
-    terms = all_terms(site.snapshot().statistics.field("text"))
+    terms = site.snapshot().statistics.field("text").all_terms()
     expected = sorted({word.encode() for own in segments for word in own})
     for numbers, own in zip(terms.numbers, segments, strict=True):
         own = sorted({word.encode() for word in own})

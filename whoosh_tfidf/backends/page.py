@@ -1,10 +1,14 @@
 """What a search gives back. None of it needs the collection to stay open."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, time
 from typing import Any, overload
 
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.kernels.snippets import marked_html
+from whoosh_tfidf.query.values import is_absent, native
 
 
 class Snippet(str):
@@ -41,11 +45,35 @@ class Hit:
             "title": self.title,
             "url": self.url,
             "categories": self.categories,
-            "fields": self.fields,
+            "fields": as_json(self.fields),
             "snippet": str(self.snippet),
             "snippet_html": self.snippet.html,
             "matches": [list(match) for match in self.snippet.matches],
         }
+
+
+class Facet:
+    """A field's values among all hits. A slider needs only `bounds`, so `counts` can wait."""
+
+    def __init__(
+        self, counts: Callable[[], dict[Any, int]] | dict[Any, int], bounds: tuple[Any, Any] | None
+    ) -> None:
+        self._counts, self.bounds = counts, bounds
+
+    @property
+    def counts(self) -> dict[Any, int]:
+        counts = self._counts
+        if callable(counts):
+            counts = self._counts = counts()
+        return counts
+
+    def as_dict(self) -> dict[str, Any]:
+        least, greatest = as_json(self.bounds or (None, None))
+        values = [{"value": as_json(value), "count": count} for value, count in self.counts.items()]
+        return {"values": values, "min": least, "max": greatest}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Facet, (self.counts, self.bounds)
 
 
 class Page(Sequence[Hit]):
@@ -57,11 +85,26 @@ class Page(Sequence[Hit]):
         total: int,
         facets: dict[str, int],
         suggestion: Callable[[], str | None] | str | None = None,
+        field_facets: Mapping[str, Facet] | None = None,
     ) -> None:
         self.hits = hits
         self.total = total
         self.facets = facets
         self._suggestion = suggestion
+        self.field_facets = field_facets or {}
+
+    def facet(self, name: str) -> dict[Any, int]:
+        """The number of hits with each value of a field, largest first."""
+        return self._facet(name).counts
+
+    def bounds(self, name: str) -> tuple[Any, Any] | None:
+        """The least and the greatest value in a facet, or None if it has none."""
+        return self._facet(name).bounds
+
+    def _facet(self, name: str) -> Facet:
+        if name not in self.field_facets:
+            raise InputError(f"This page has no facet {name!r}. Search with facets=[{name!r}].")
+        return self.field_facets[name]
 
     @property
     def suggestion(self) -> str | None:
@@ -72,12 +115,13 @@ class Page(Sequence[Hit]):
         return suggestion
 
     def as_dict(self) -> dict[str, Any]:
+        counted = {name: facet.as_dict() for name, facet in self.field_facets.items()}
         return {
             "total": self.total,
             "hits": [hit.as_dict() for hit in self.hits],
             "facets": self.facets,
             "suggestion": self.suggestion,
-        }
+        } | ({"field_facets": counted} if counted else {})
 
     @overload
     def __getitem__(self, index: int) -> Hit: ...
@@ -93,7 +137,23 @@ class Page(Sequence[Hit]):
         return len(self.hits)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Page, (self.hits, self.total, self.facets, self.suggestion)
+        return Page, (self.hits, self.total, self.facets, self.suggestion, self.field_facets)
 
     def __repr__(self) -> str:
         return f"<Page of {self.total} hits: {[hit.id for hit in self.hits]}>"
+
+
+def as_json(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """Any value in the types that JSON has. `within` are the ids of the containers around it."""
+    if is_absent(value) or id(value) in within:
+        return None
+    within, value = (*within, id(value)), native(value)
+    if isinstance(value, Mapping):
+        return {str(as_json(key, within)): as_json(item, within) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [as_json(item, within) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return value if isinstance(value, str | int) else str(value)

@@ -3,20 +3,28 @@
 Everything that crosses here is plain data, so that a back end could also be a cluster.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
+from uuid import UUID
 
-from whoosh_tfidf.backends.page import Page
+from whoosh_tfidf.backends.page import Hit, Page
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.explanation import Explanation
+from whoosh_tfidf.query.fields import Fields
 from whoosh_tfidf.query.lexicon import Lexicon
-from whoosh_tfidf.query.request import Request
+from whoosh_tfidf.query.request import Condition, Request
 from whoosh_tfidf.query.rewriting import request_for, with_options
 from whoosh_tfidf.query.suggestions import Unknown, unknown_words
-from whoosh_tfidf.query.syntax import parse
+from whoosh_tfidf.query.syntax import parse, parse_plain
 from whoosh_tfidf.stages.stage import Stage
+
+if TYPE_CHECKING:
+    from whoosh_tfidf.mining.similarity import Similarity
+
+Id = str | int | UUID
+Weighted = list[tuple[str, float]]
 
 
 class Reading(NamedTuple):
@@ -26,17 +34,49 @@ class Reading(NamedTuple):
     unknown: list[Unknown]
 
 
+class Miner(Protocol):
+    """`either` is an id or, if no document has that id, a text."""
+
+    def similarity(self, a: str, b: str) -> "Similarity": ...
+
+    def similar(
+        self, either: Id | None, id: Id | None, text: str | None, limit: int
+    ) -> list[Hit]: ...
+
+    def keywords(
+        self, either: Id | None, id: Id | None, text: str | None, limit: int
+    ) -> Weighted: ...
+
+    def category_keywords(self, limit: int) -> dict[str, Weighted]: ...
+
+    def classify(self, texts: Iterable[str], method: str | None) -> list[Weighted]: ...
+
+
 class Snapshot(Protocol):
     """One commit. It never changes, and threads share it."""
 
     @property
     def lexicon(self) -> Lexicon:
-        _unsupported("Expanding or completing a query")
+        unsupported("Expanding or completing a query")
 
-    def read(self, text: str, model: Any, stages: tuple[Stage, ...]) -> Reading:
+    @property
+    def fields(self) -> Fields:
+        return Fields({}, built_in=False)
+
+    def restricted(self, conditions: tuple[Condition, ...]) -> "Snapshot":
+        """As if the documents that fail a condition had never been added."""
+        unsupported("Restricting")
+
+    def read(
+        self, text: str, model: Any, stages: tuple[Stage, ...], needs_all: bool, syntax: bool
+    ) -> Reading:
         lexicon = self.lexicon
-        clauses = with_options(parse(text, lexicon.analyzer), lexicon)
-        request = request_for(text, clauses, lexicon, model, stages)
+        if syntax:
+            clauses = parse(text, lexicon.analyzer, lexicon.fields.in_search_box)
+        else:
+            clauses = parse_plain(text, lexicon.analyzer)
+        clauses = lexicon.synonyms.attached(with_options(clauses, lexicon))
+        request = request_for(text, clauses, lexicon, model, stages, needs_all)
         return Reading(request, unknown_words(clauses, lexicon))
 
     def search(self, request: Request, offset: int, limit: int, snippets: bool) -> Page: ...
@@ -46,11 +86,15 @@ class Snapshot(Protocol):
 
     def best_texts(self, request: Request, limit: int) -> list[tuple[str, float]]:
         """The searched text of each of the best hits, with its score."""
-        _unsupported("Expanding a query")
+        unsupported("Expanding a query")
 
     def document(self, id: str) -> dict[str, Any]:
         """As it was added. An id that is not there raises `UnknownDocumentError`."""
-        _unsupported("Getting a document")
+        unsupported("Getting a document")
+
+    def documents(self) -> Iterator[dict[str, Any]]:
+        """In the order in which they were last added."""
+        unsupported("Listing documents")
 
     def __contains__(self, id: str) -> bool:
         return id in self.ids()
@@ -60,12 +104,12 @@ class Snapshot(Protocol):
     def __len__(self) -> int: ...
 
     def categories(self) -> dict[str, int]:
-        _unsupported("Listing categories")
+        unsupported("Listing categories")
 
     def info(self) -> dict[str, Any]: ...
 
-    def miner(self) -> Any:
-        _unsupported("Similarity, keywords and classification")
+    def miner(self) -> Miner:
+        unsupported("Similarity, keywords and classification")
 
 
 class Changes(Protocol):
@@ -75,7 +119,7 @@ class Changes(Protocol):
 
     def add(self, document: Any) -> None: ...
 
-    def delete(self, id: str | int) -> bool: ...
+    def delete(self, id: Id) -> bool: ...
 
 
 class Backend(Protocol):
@@ -88,16 +132,23 @@ class Backend(Protocol):
         """The latest commit."""
 
     def batch(self, timeout: float) -> AbstractContextManager[Changes]:
-        _unsupported("Writing")
+        unsupported("Writing")
+
+    def declare(self, fields: object) -> None:
+        """Add a user's declarations, and index the documents that are there for them."""
+        unsupported("Declaring fields")
+
+    def set_synonyms(self, groups: object) -> None:
+        unsupported("Setting synonyms")
 
     def manifest(self) -> Any:
         return None
 
     def copy(self, target: Path, replace: bool) -> None:
-        _unsupported("Copying")
+        unsupported("Copying")
 
     def compact(self) -> None:
-        _unsupported("Compacting")
+        unsupported("Compacting")
 
     def info(self) -> dict[str, Any]: ...
 
@@ -105,13 +156,14 @@ class Backend(Protocol):
 
     @property
     def index(self) -> Any:
-        _unsupported("Whoosh's own interface")
+        unsupported("Whoosh's own interface")
 
     def searcher(self) -> Any:
-        _unsupported("Whoosh's own interface")
+        unsupported("Whoosh's own interface")
 
 
-def _unsupported(what: str) -> NoReturn:
+def unsupported(what: str) -> NoReturn:
     raise InputError(
-        f"{what} needs an index that `whoosh-tfidf index` or `Collection.create` made."
+        f"{what} needs an index that `whoosh-tfidf index` or `Collection.create` made,"
+        " and not a restricted view of one."
     )

@@ -13,7 +13,7 @@ from whoosh_tfidf.engine.search import Search
 from whoosh_tfidf.errors import InputError, UnknownDocumentError, UnknownFieldError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.registry import release
-from whoosh_tfidf.query.lexicon import CATEGORY
+from whoosh_tfidf.query.fields import CATEGORY
 from whoosh_tfidf.query.request import Request
 from whoosh_tfidf.query.syntax import check_query
 from whoosh_tfidf.searcher import RankingSearcher, open_searcher
@@ -83,7 +83,11 @@ class _StockSnapshot(Snapshot):
         self._searcher, self._fields, self._id_field = searcher, searched, id_field
         self._parser = qparser.MultifieldParser(searched, searcher.schema, group=qparser.OrGroup)
 
-    def read(self, text: str, model: Any, stages: tuple[Stage, ...]) -> Reading:
+    def read(
+        self, text: str, model: Any, stages: tuple[Stage, ...], needs_all: bool, syntax: bool
+    ) -> Reading:
+        if needs_all or not syntax:
+            raise InputError("A stock index takes Whoosh's own syntax, such as a AND b.")
         searcher, parsed = self._searcher, self._parse(text)
         translated = Translator(searcher, searcher.matcher()).node(parsed, model)
         keywords = tuple(keywords_of(searcher.statistics, parsed))

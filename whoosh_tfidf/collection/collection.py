@@ -1,6 +1,6 @@
 """Search with no knowledge of Whoosh."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from os import PathLike
@@ -8,28 +8,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from whoosh_tfidf.backends.folder.backend import FolderBackend
-from whoosh_tfidf.backends.folder.documents import categories_of, id_of
 from whoosh_tfidf.backends.folder.marker import create_folder
 from whoosh_tfidf.backends.page import Hit, Page
-from whoosh_tfidf.backends.protocol import Backend, Changes, Reading, Snapshot
+from whoosh_tfidf.backends.protocol import Backend, Changes, Id, Snapshot
+from whoosh_tfidf.backends.restricted import RestrictedBackend
 from whoosh_tfidf.checks import check_count
-from whoosh_tfidf.errors import ClosedError, DocumentError
+from whoosh_tfidf.collection.frames import documents_in
+from whoosh_tfidf.collection.requests import Names, Where, read_request
+from whoosh_tfidf.errors import ClosedError, InputError
 from whoosh_tfidf.explanation import Explanation
-from whoosh_tfidf.query.lexicon import CATEGORY
-from whoosh_tfidf.query.request import Condition
+from whoosh_tfidf.query.fields import ID, Declaration, Fields
+from whoosh_tfidf.query.filters import conditions_of
 from whoosh_tfidf.query.suggestions import completions, corrected
-from whoosh_tfidf.query.tree import Labelled
-from whoosh_tfidf.searcher.rankings import DEFAULT, RankingChoice, RerankerChoice, resolve
-from whoosh_tfidf.stages import feedback
+from whoosh_tfidf.query.values import id_of, is_absent, listed
+from whoosh_tfidf.searcher.rankings import DEFAULT, RankingChoice, RerankerChoice
 
 if TYPE_CHECKING:
     from whoosh.index import FileIndex
 
     from whoosh_tfidf.mining.similarity import Similarity
     from whoosh_tfidf.searcher import RankingSearcher
-
-Id = str | int
-Categories = str | Iterable[str] | None
 
 
 class Collection:
@@ -42,11 +40,22 @@ class Collection:
 
     @classmethod
     def create(
-        cls, path: str | PathLike[str], language: str = "en", exist_ok: bool = False
+        cls,
+        path: str | PathLike[str],
+        language: str = "en",
+        exist_ok: bool = False,
+        fields: Mapping[str, Declaration] | None = None,
     ) -> Self:
-        """Make one in a new or empty folder. `exist_ok` opens one that is there, as it is."""
-        create_folder(Path(path), language, exist_ok)
-        return cls(path)
+        """Make one in a new or empty folder.
+
+        `exist_ok` opens one that is there, and declares any of the `fields` that it lacks.
+        """
+        declared = Fields({}).extended({} if fields is None else fields)
+        create_folder(Path(path), language, exist_ok, declared)
+        collection = cls(path)
+        if fields:
+            collection.declare(fields)
+        return collection
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Self:
@@ -56,6 +65,11 @@ class Collection:
     @property
     def language(self) -> str:
         return self._opened.language
+
+    @property
+    def fields(self) -> dict[str, Declaration]:
+        """The declared fields, each with its type or its `Text`."""
+        return dict(self.snapshot().fields.declared)
 
     @property
     def index(self) -> "FileIndex":
@@ -95,12 +109,22 @@ class Collection:
         """Remove the text of deleted documents from the disk."""
         self._backend.compact()
 
-    def add(self, documents: Iterable[Mapping[str, Any]]) -> int:
-        """Add all of the documents or none, each in place of any with its id, and count them."""
-        if isinstance(documents, Mapping):
-            documents = [documents]
-        if isinstance(documents, str | bytes) or not isinstance(documents, Iterable):
-            raise DocumentError(f"add() takes a list of dicts, not {type(documents).__name__}.")
+    def declare(self, fields: Mapping[str, Declaration]) -> None:
+        """Declare further fields. It indexes all documents anew, in one commit."""
+        self._backend.declare(fields)
+
+    def set_synonyms(self, groups: Iterable[Iterable[str]]) -> None:
+        """Lists of words or phrases that stand for each other, in place of any set before."""
+        self._backend.set_synonyms(groups)
+
+    def restricted(self, where: Where) -> Self:
+        """A read-only view that behaves as if only the matching documents had been added."""
+        conditions = conditions_of(where, self.snapshot().fields)
+        return type(self)(self.path, RestrictedBackend(self.snapshot, conditions, self.language))
+
+    def add(self, documents: Iterable[Mapping[str, Any]] | Any) -> int:
+        """Add dicts or a frame's rows, all or none, each in place of any with its id."""
+        documents = documents_in(documents)
         count = 0
         with self.batch() as batch:
             for document in documents:
@@ -108,13 +132,25 @@ class Collection:
                 count += 1
         return count
 
-    def delete(self, *ids: Id | Iterable[Id]) -> int:
-        """Delete by ids, or by a list of them. Counts the documents that were there."""
-        each: list[Any] = []
-        for given in ids:
-            several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
-            each += given if several else [given]  # type: ignore[arg-type]
+    def update(self, id: Id, /, **changes: Any) -> None:
+        """Change some fields of a document. None removes one."""
+        if id_of(changes.pop(ID, id)) != id_of(id):
+            raise InputError("An id cannot change. Delete the document, and add it again.")
+        with self.batch() as batch:  # With the lock held, no other change can come between.
+            document = self.get(id) | changes
+            for name in changes:
+                if is_absent(document[name]):
+                    del document[name]
+            batch.add(document)
+
+    def delete(self, *ids: Id | Iterable[Id], where: Where | None = None) -> int:
+        """Delete by ids, by a list of them, or by `where`. Counts the documents that were there."""
+        if where is not None and (ids or not where):
+            raise InputError("Give delete() either ids, or a `where` that has a condition.")
+        each: Iterable[Any] = [id for given in ids for id in listed(given)]
         with self.batch() as batch:
+            if where is not None:
+                each = self.restricted(where).snapshot().ids()
             return sum(map(batch.delete, each))
 
     def get(self, id: Id) -> dict[str, Any]:
@@ -126,23 +162,32 @@ class Collection:
         text: str,
         limit: int = 10,
         offset: int = 0,
-        category: Categories = None,
+        category: Names = None,
         ranking: RankingChoice = None,
         snippets: bool = True,
         expand: bool = False,
         reranker: RerankerChoice = DEFAULT,
+        *,
+        where: Where | None = None,
+        sort: Names = None,
+        facets: Names = None,
+        match: str = "any",
+        syntax: bool = True,
     ) -> Page:
         """Any word matches, with "phrases", +required, -excluded, prefix* and title:word.
 
-        `expand` adds the words that mark the best hits to the query.
+        `expand` adds the words that mark the best hits to the query. With `where`, `category`,
+        `sort` or `facets`, an empty text matches every document.
         """
         check_count("limit", limit, 0)
         check_count("offset", offset, 0)
         snapshot = self.snapshot()
-        request, unknown = _read(snapshot, text, ranking, reranker, category, expand)
+        request, unknown = read_request(
+            snapshot, text, ranking, reranker, expand, match, syntax, category, where, sort, facets
+        )
         page = snapshot.search(request, offset, limit, snippets)
         suggest = partial(corrected, text, unknown, snapshot.lexicon) if unknown else None
-        return Page(page.hits, page.total, page.facets, suggest)
+        return Page(page.hits, page.total, page.facets, suggest, page.field_facets)
 
     def explain(
         self,
@@ -150,13 +195,18 @@ class Collection:
         id: Id,
         ranking: RankingChoice = None,
         *,
-        category: Categories = None,
+        category: Names = None,
         expand: bool = False,
         reranker: RerankerChoice = DEFAULT,
+        where: Where | None = None,
+        match: str = "any",
+        syntax: bool = True,
     ) -> Explanation:
         """How a document gets the score that `search` gives it with the same options."""
         snapshot = self.snapshot()
-        request, _ = _read(snapshot, text, ranking, reranker, category, expand)
+        request, _ = read_request(
+            snapshot, text, ranking, reranker, expand, match, syntax, category, where
+        )
         no_match = Explanation(0.0, "no match: the document is not a result of this query")
         return snapshot.explain(request, id_of(id)) or no_match
 
@@ -220,6 +270,10 @@ class Collection:
     def __len__(self) -> int:
         return len(self.snapshot())
 
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """The documents of the latest commit, oldest first."""
+        return self.snapshot().documents()
+
     def __bool__(self) -> bool:
         return True
 
@@ -237,23 +291,3 @@ class Collection:
 
     def __repr__(self) -> str:
         return f"<Collection {str(self.path)!r}, language {self.language!r}>"
-
-
-def _read(
-    snapshot: Snapshot,
-    text: str,
-    ranking: RankingChoice,
-    reranker: RerankerChoice,
-    category: Categories,
-    expand: bool,
-) -> Reading:
-    request, unknown = snapshot.read(text, *resolve(ranking, reranker))
-    if expand:
-        best = snapshot.best_texts(request, feedback.HITS)
-        request = feedback.with_feedback(request, best, snapshot.lexicon)
-    if category is not None:
-        # No categories at all match nothing: a user who is in no group must not see everything.
-        several = isinstance(category, Iterable) and not isinstance(category, str | bytes)
-        names = categories_of(list(category) if several else category)
-        request = request._replace(conditions=(Condition(Labelled(CATEGORY, (*names,)), CATEGORY),))
-    return Reading(request, unknown)

@@ -25,6 +25,8 @@ def expand(field: FieldStatistics, node: Expansion) -> TermSet:
             terms = field.select([_starting(part.terms, pattern) for part in field.parts])
         case Matching():
             terms = field.select([_matching(part.terms, pattern) for part in field.parts])
+    if len(terms) > MAX_EXPANSIONS:  # The error must not tell of documents that are not live.
+        terms = terms.subset(field.document_counts(terms).nonzero()[0])
     if len(terms) > MAX_EXPANSIONS:
         raise LimitError(
             f"{node.name} stands for {len(terms):,} terms, and the limit is {MAX_EXPANSIONS:,}."
@@ -35,12 +37,7 @@ def expand(field: FieldStatistics, node: Expansion) -> TermSet:
 
 def range_numbers(field: FieldStatistics, node: Range) -> list[range]:
     """For each segment, the numbers of the terms in a range."""
-    runs = []
-    for part in field.parts:
-        start = part.terms.rank(node.start)
-        stop = len(part.terms) if node.stop is None else part.terms.rank(node.stop)
-        runs.append(range(start, max(start, stop)))
-    return runs
+    return [part.terms.between(node.start, node.stop) for part in field.parts]
 
 
 def _starting(terms: Terms, pattern: Starting) -> range | Ints:

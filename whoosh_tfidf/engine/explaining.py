@@ -56,6 +56,8 @@ def explain(matcher: Matcher, node: Node, docnum: int) -> Explanation | None:
             return Explanation.sum("phrase", each(tree.Term(field, term) for term in terms))
         case tree.Given(source=source):
             return Explanation(scores.item(), f"Whoosh's score for {source!r}")
+        case tree.AllBut(tree.NOTHING):
+            return Explanation(scores.item(), "an empty query, which matches every document")
         case tree.Constant(name=name):
             return Explanation(scores.item(), f"constant score of {name!r}")
     return Explanation(scores.item(), f"score of {node!r}")

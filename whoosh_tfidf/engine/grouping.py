@@ -23,7 +23,7 @@ def first_by(keys: Keys, limit: int | None, reverse: bool) -> Ints:
 
 
 def count_groups(keys: Keys) -> dict[Any, int]:
-    """The one facet counter. Largest first and then by key, without the empty groups."""
+    """Largest first and then by key, without the empty groups."""
     counts = tally(keys.codes.astype(np.int32, copy=False))
     return {keys.name(code): count for code, count in counts}
 

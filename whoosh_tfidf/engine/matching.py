@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, reduce
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,7 @@ from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.matches import NO_MATCHES, Matches
 from whoosh_tfidf.index.positions import Keyword, sequence_ends
 from whoosh_tfidf.index.statistics import IndexStatistics
+from whoosh_tfidf.index.values import mark_within
 from whoosh_tfidf.kernels.scoring import ScoreList, combine, intersect, rarest_first
 from whoosh_tfidf.query import tree
 from whoosh_tfidf.query.tree import Node
@@ -54,6 +56,10 @@ class Matcher:
         if self._unscored is None:
             self._unscored = Matcher(self.index, _PRESENCE, scorer_of, self._seams)
         return self._unscored
+
+    @cached_property
+    def _everything(self) -> Matches:
+        return Matches.constant(self.index.live.nonzero()[0], 0.0)
 
     def scorer(self, field: str) -> FieldScorer:
         if (scorer := self._scorers.get(field)) is None:
@@ -102,6 +108,8 @@ class Matcher:
                 return self.under(model).matches(child)
             case tree.Given(docnums, scores) if scores is not None:
                 return Matches(np.asarray(docnums, np.intp), np.asarray(scores, np.float64))
+            case tree.AllBut(tree.NOTHING):
+                return self._everything
         return Matches.constant(self.mask(node).nonzero()[0], 0.0)
 
     def mask(self, node: Node) -> Mask:
@@ -141,6 +149,10 @@ class Matcher:
             case tree.Boolean((), optional, ()):
                 for part in optional:
                     self._mark(part, mask)
+            case tree.Boolean(required, _, ()):
+                mask |= reduce(np.logical_and, map(self.mask, required))
+            case tree.Within(field, spans):
+                mark_within(self.index, field, spans, mask)
             case tree.Boosted(child) | tree.Constant(child) | tree.WithModel(child):
                 self._mark(child, mask)
             case tree.Labelled(field, labels):

@@ -1,21 +1,22 @@
 """One request on one commit, from its query tree to ranked hits, counts and explanations."""
 
-from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from whoosh_tfidf.arrays import Floats, Ints, Mask
+from whoosh_tfidf.arrays import Floats, Ints, Mask, mask_of
 from whoosh_tfidf.engine.explaining import explain
 from whoosh_tfidf.engine.hits import Chain, ReadDocument, Window
 from whoosh_tfidf.engine.matching import Matcher
+from whoosh_tfidf.engine.sorting import columns_for, contenders, in_order
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.matches import Matches, Ranking
 from whoosh_tfidf.index.positions import Keyword
 from whoosh_tfidf.kernels.scoring import ScoreList, as_columns, union
 from whoosh_tfidf.query import tree
-from whoosh_tfidf.query.request import Condition, Request
+from whoosh_tfidf.query.request import Request
 from whoosh_tfidf.stages.stage import Stage
 
 _BEHIND = 0.9  # The share of the last leading hit's score that the next hit may reach.
@@ -29,7 +30,9 @@ class Search:
     _matches: Matches | None = None
     _demotion = 1.0  # The factor for hits that do not come first.
     _firsts: Ints | None = None
+    _masks: list[Mask]  # One for each condition.
     _allowed: Mask | None = None
+    _hits: Ints | None = None
     _candidates: Ints | None = None
     _chains: list[Chain] | None = None
     _keywords: dict[tree.Term | int, Keyword] | None = None
@@ -37,7 +40,8 @@ class Search:
     def __init__(self, matcher: Matcher, request: Request, read: ReadDocument) -> None:
         self.matcher, self.request, self._read = matcher, request, read
         if request.conditions:
-            self._allowed = self._mask(request.conditions)
+            self._masks = [matcher.unscored.mask(node) for node, _ in request.conditions]
+            self._allowed = reduce(np.logical_and, self._masks)
         if request.first is None and tree.is_sum(request.query):
             self._lists = matcher.summands(request.query)
         else:
@@ -55,6 +59,20 @@ class Search:
         ranking = self._first_stage(max(limit, *[stage.depth for stage in stages]))
         return self.rescored(ranking)[:limit]
 
+    def page(self, limit: int) -> Ranking:
+        """The first hits in the request's `sort`. Ties go as in `best`, and so do the scores."""
+        if not self.request.sort and self.request.query is not tree.EVERYTHING:
+            return self.best(limit)
+        columns = columns_for(self.matcher.index, self.request.sort)
+        ahead, tied = contenders(columns, self.docnums(), limit)
+        if len(tied) > limit:
+            tied = as_columns(self._best_among(tied, limit))[0]
+        chosen = self._best_among(np.sort(np.append(ahead, tied)), 2 * limit)
+        depth = max([stage.depth for stage in self.stages()], default=0)
+        window = dict(self._first_stage(depth) if depth else ())
+        ranking = self.rescored([*window.items(), *[hit for hit in chosen if hit[0] not in window]])
+        return in_order(columns, ranking, limit)
+
     def rescored(self, ranking: Ranking) -> Ranking:
         for stage in self.stages() if ranking else ():
             ranking = self._run(stage, ranking)[1]
@@ -70,11 +88,14 @@ class Search:
 
     def docnums(self, ignoring: str | None = None) -> Ints:
         """Every hit, or those that there would be without the conditions on a field."""
-        allowed = self._allowed
-        if ignoring is not None and allowed is not None:
-            allowed = self._mask([c for c in self.request.conditions if c.field != ignoring])
-        found = self.candidates()
-        return found if allowed is None else found[allowed[found]]
+        conditions = self.request.conditions
+        if ignoring is not None and any(field == ignoring for _, field in conditions):
+            pairs = zip(self._masks, conditions, strict=True)
+            masks = [mask for mask, condition in pairs if condition.field != ignoring]
+            return self._passing(reduce(np.logical_and, masks) if masks else None)
+        if self._hits is None:
+            self._hits = self._passing(self._allowed)
+        return self._hits
 
     def candidates(self) -> Ints:
         """The documents that the query matches, whatever the conditions."""
@@ -131,12 +152,22 @@ class Search:
             )
         return self._chains
 
-    def _mask(self, conditions: Sequence[Condition]) -> Mask | None:
-        allowed = None
-        for condition in conditions:
-            mask = self.matcher.unscored.mask(condition.node)
-            allowed = mask if allowed is None else allowed & mask
-        return allowed
+    def _passing(self, allowed: Mask | None) -> Ints:
+        found = self.candidates()
+        if allowed is None:
+            return found
+        if len(found) == self.matcher.index.doc_count:
+            return allowed.nonzero()[0]
+        return found.compress(allowed.take(found))
+
+    def _best_among(self, docnums: Ints, limit: int) -> Ranking:
+        """Of some ascending hits, by their first scores."""
+        if self._matches is None:
+            allowed = mask_of([docnums], self.matcher.size)
+            return self.matcher.index.top_k.of_sum(self._lists or [], limit, allowed)
+        if self.request.query is tree.EVERYTHING:  # All score alike.
+            docnums = docnums[:limit]
+        return self._matches.select(self._matches.docnums.searchsorted(docnums)).best_first(limit)
 
     def _put_first(self, found: Matches, first: tree.Node) -> None:
         leads = self.matcher.mask(first)[found.docnums]

@@ -66,8 +66,12 @@ class FieldStatistics:
         return _joined([part.length for part in self.parts])
 
     @cached_property
+    def total_length(self) -> int:
+        return int((self.length * self.index.live).sum())
+
+    @cached_property
     def mean_length(self) -> float:
-        return int(self.length[self.index.live].sum()) / max(self.index.doc_count, 1)
+        return self.total_length / max(self.index.doc_count, 1)
 
     @cached_property
     def idfs(self) -> Cache[int, float]:
@@ -89,7 +93,7 @@ class FieldStatistics:
         return Labels(self.name, terms, self.postings_of(terms), self.index.size)
 
     def all_terms(self) -> TermSet:
-        return self.select([range(len(part.terms)) for part in self.parts])
+        return TermSet.whole([part.terms for part in self.parts])
 
     def select(self, numbers: Sequence[range | Ints]) -> TermSet:
         """The terms with these ascending numbers in each segment."""
@@ -160,6 +164,19 @@ class FieldStatistics:
             for some, postings in self.batches(terms):
                 counts[some] = np.bincount(postings.owners, minlength=postings.term_count)
         return counts
+
+    def occurrences_starting(self, start: bytes) -> int:
+        """Of the terms that begin so, in live documents."""
+        total = 0
+        for part, first in zip(self.parts, self.offsets, strict=False):
+            if not (run := part.terms.with_prefix(start)):
+                continue
+            if self._has_deletions:
+                some = _runs(part.posting_starts, run)
+                total += (part.tfs[some] * self.index.live[first:].take(part.docnums[some])).sum()
+            else:
+                total += part.position_starts[run.stop] - part.position_starts[run.start]
+        return int(total)
 
     def mark(self, numbers: Sequence[range | Ints], mask: Mask) -> None:
         """Set the mask for the live documents that hold any of these terms of each segment."""

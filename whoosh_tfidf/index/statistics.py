@@ -33,6 +33,8 @@ class SegmentArrays(Protocol):
 class IndexStatistics:
     """Shared by every searcher of one generation. Each part is worked out when first asked for."""
 
+    _whole: "IndexStatistics | None" = None
+
     def __init__(self, schema: Schema, segments: Sequence[SegmentArrays]) -> None:
         self.schema = schema
         self.segments = segments
@@ -41,6 +43,18 @@ class IndexStatistics:
         self.memo = Memo()
         self.top_k = TopK(self.size)
         self._fields: dict[str, FieldStatistics] = {}
+
+    def narrowed(self, kept: Mask) -> "IndexStatistics":
+        """The same commit as if all other documents were deleted."""
+        view = IndexStatistics(self.schema, self.segments)
+        view.live, view.top_k, view._whole = self.live & kept, self.top_k, self.whole
+        view.doc_count = int(np.count_nonzero(view.live))
+        return view
+
+    @property
+    def whole(self) -> "IndexStatistics":
+        """The commit before it was narrowed. It keeps what does not depend on `live`."""
+        return self._whole or self
 
     @cached_property
     def live(self) -> Mask:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
 
-from whoosh_tfidf.arrays import Ints
+from whoosh_tfidf.arrays import Ints, starts_of
+from whoosh_tfidf.kernels.union import number_terms
 from whoosh_tfidf.segments.terms import Terms
 
 
@@ -33,6 +34,21 @@ class TermSet:
         numbers = np.full((len(tables), count), -1, np.int32)
         for segment, places in zip(used, columns, strict=True):
             numbers[segment, places] = arrays[segment]
+        return cls(tables, numbers)
+
+    @classmethod
+    def whole(cls, tables: Sequence[Terms]) -> Self:
+        if len(tables) < 2:
+            return cls.union(tables, [range(len(table)) for table in tables])
+        bounds = starts_of(list(map(len, tables)))
+        text = np.concatenate([table.text for table in tables])
+        starts = starts_of(np.concatenate([np.diff(table.starts) for table in tables]))
+        least, columns = np.empty(len(tables), np.int64), np.empty(bounds[-1], np.int64)
+        arrays = text, starts, bounds[:-1].copy(), bounds[1:], least, columns
+        number_terms(*(array.data for array in arrays))
+        numbers = np.full((len(tables), columns.max(initial=-1) + 1), -1, np.int32)
+        for row, (start, stop) in zip(numbers, pairwise(bounds), strict=True):
+            row[columns[start:stop]] = np.arange(stop - start)
         return cls(tables, numbers)
 
     @property

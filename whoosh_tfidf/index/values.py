@@ -1,13 +1,93 @@
 """A field's values as codes, to sort and count by."""
 
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from whoosh_tfidf.arrays import Ints
+from whoosh_tfidf.arrays import Ints, Mask, narrowed, starts_of
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.statistics import IndexStatistics
+from whoosh_tfidf.kernels.values import count_codes, file_by_document
 from whoosh_tfidf.segments.labels import value_terms
+
+_FEW_SPANS = 8
+_SPARSE = 32  # A pass over all codes costs as much as the postings of one document in so many.
+
+
+class Values:
+    """Each document's terms as a run of ascending codes, which are their indexes in `terms`.
+
+    Deleted documents have theirs too, so that every view of a commit shares this.
+    """
+
+    def __init__(self, field: FieldStatistics) -> None:
+        self.terms = field.all_terms()
+        # For each segment: the codes of its own terms.
+        self.term_codes = [(numbers >= 0).nonzero()[0] for numbers in self.terms.numbers]
+        counts = [np.bincount(part.docnums, minlength=len(part.length)) for part in field.parts]
+        self.is_single = all(each.max(initial=0) <= 1 for each in counts)
+        self._starts = starts_of(np.concatenate([[0], *counts])[1:]).astype(np.int32)
+        self._codes, cursors = np.empty(self._starts[-1], np.int32), self._starts.copy()
+        for part, first, codes in zip(field.parts, field.offsets, self.term_codes, strict=False):
+            arrays = part.posting_starts, part.docnums, codes, cursors[first:], self._codes
+            file_by_document(*(array.data for array in arrays))
+        self.nbytes = 2 * self._starts.nbytes + self._codes.nbytes + 3 * self.terms.nbytes
+
+    @cached_property
+    def ascending(self) -> Ints:
+        """Each document's least code. One that has none comes after all others."""
+        return self._column(self._codes, self._starts[:-1])
+
+    @cached_property
+    def descending(self) -> Ints:
+        """The same for the reverse order of the terms."""
+        return self._column(len(self.terms) - 1 - self._codes, self._starts[1:] - 1)
+
+    def counts(self, docnums: Ints) -> Ints:
+        """For each code: how many of the documents have it."""
+        counts = np.zeros(len(self.terms), np.int64)
+        count_codes(self._starts.data, self._codes.data, docnums.data, counts.data)
+        return counts
+
+    def _column(self, codes: Ints, places: Ints) -> Ints:
+        absent = self._starts[:-1] == self._starts[1:]
+        return narrowed(np.append(codes, len(self.terms))[np.where(absent, -1, places)])
+
+
+def values_of(index: IndexStatistics, name: str) -> Values:
+    whole = index.whole
+    return whole.memo.of(("values", name), lambda: Values(whole.field(name)))
+
+
+def mark_within(
+    index: IndexStatistics, name: str, spans: Sequence[tuple[bytes, bytes | None]], mask: Mask
+) -> None:
+    """Set the mask for the live documents with a term in any of some ascending spans."""
+    field = index.field(name)
+    runs = [[part.terms.between(*span) for span in spans] for part in field.parts]
+    postings = sum(
+        part.posting_starts.item(run.stop) - part.posting_starts.item(run.start)
+        for part, own in zip(field.parts, runs, strict=True)
+        for run in own
+    )
+    is_dense = len(spans) <= _FEW_SPANS and postings * _SPARSE > index.size
+    if not (is_dense and (values := values_of(index, name)).is_single):
+        field.mark(list(map(_numbers_in, runs)), mask)
+        return
+    for in_segments in zip(*runs, strict=True):
+        held = zip(values.term_codes, in_segments, strict=True)
+        if ends := [codes.item(at) for codes, run in held if run for at in (run[0], run[-1])]:
+            # Below the span, the difference wraps round to more than its width.
+            mask |= (values.ascending - min(ends) <= max(ends) - min(ends)) & index.live
+
+
+def _numbers_in(runs: list[range]) -> range | Ints:
+    if len(runs) == 1:
+        return runs[0]
+    return np.fromiter(chain.from_iterable(runs), np.intp)
 
 
 class Coded(NamedTuple):

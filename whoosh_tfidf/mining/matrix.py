@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -13,7 +12,6 @@ from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.index.term_set import TermSet
 from whoosh_tfidf.kernels.matrix import add_by_document, add_by_label, pick
-from whoosh_tfidf.kernels.union import number_terms
 from whoosh_tfidf.segments.encoding.parallel import in_threads
 
 _BLOCK = 1 << 22  # Postings and cells that are worth a thread.
@@ -116,21 +114,6 @@ class Matrix:
     def _in_each_segment(self, work: Callable[[Arrays, slice], V]) -> list[V]:
         each = in_threads if self.counts.sum() > _BLOCK else map
         return list(each(lambda segment: work(*segment), self._segments()))
-
-
-def all_terms(field: FieldStatistics) -> TermSet:
-    tables = [part.terms for part in field.parts]
-    if len(tables) < 2:
-        return field.all_terms()
-    bounds = starts_of(list(map(len, tables)))
-    text = np.concatenate([table.text for table in tables])
-    starts = starts_of(np.concatenate([np.diff(table.starts) for table in tables]))
-    least, columns = np.empty(len(tables), np.int64), np.empty(bounds[-1], np.int64)
-    _call(number_terms, text, starts, bounds[:-1].copy(), bounds[1:], least, columns)
-    numbers = np.full((len(tables), columns.max(initial=-1) + 1), -1, np.int32)
-    for row, (start, stop) in zip(numbers, pairwise(bounds), strict=True):
-        row[columns[start:stop]] = np.arange(stop - start)
-    return TermSet(tables, numbers)
 
 
 def _call(kernel: Callable[..., V], *arrays: Any) -> V:

@@ -9,7 +9,7 @@ from whoosh_tfidf.index.matches import Matches, Ranking
 from whoosh_tfidf.index.postings import idf
 from whoosh_tfidf.index.term_set import TermSet
 from whoosh_tfidf.mining.corpus import Corpus
-from whoosh_tfidf.mining.matrix import Matrix, all_terms
+from whoosh_tfidf.mining.matrix import Matrix
 from whoosh_tfidf.mining.texts import Texts, divided
 
 _LEAST_GAIN = 0.001  # So that a word that says nothing of the category still finds its documents.
@@ -21,7 +21,7 @@ class Space:
 
     def __init__(self, corpus: Corpus) -> None:
         field, live = corpus.field, corpus.field.index.live.astype(np.float32)
-        terms = _without_stop_words(corpus, all_terms(field))
+        terms = _without_stop_words(corpus, field.all_terms())
         tfs = np.arange(int(field.max_tf.max(initial=0)) + 1).clip(1)
         ones = np.ones(len(tfs)), np.ones(len(terms))
         held = Matrix(field, corpus.labels, terms, field.posting_counts(terms), *ones, live)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from whoosh_tfidf.analysis import Analyzer
-
-TEXT = "text"  # Holds a document's text and then its title.
-TITLE = "title"
-CATEGORY = "category"
+from whoosh_tfidf.query.fields import TEXT, Fields
+from whoosh_tfidf.query.synonyms import Synonyms
 
 
 class Lexicon(Protocol):
-    """The words of one commit. All but the estimates count live documents only."""
+    """The words of one commit. They count live documents only."""
 
     analyzer: Analyzer
+    fields: Fields
+    synonyms: Synonyms
 
     @property
     def doc_count(self) -> int: ...
@@ -27,7 +27,7 @@ class Lexicon(Protocol):
         """For those of the terms that any document holds, in order."""
 
     def occurrences_starting(self, start: bytes) -> int:
-        """An estimate for all terms that begin so."""
+        """Of all terms that begin so."""
 
     def stems_behind(self, start: str) -> set[str]:
         """Stems that a prefix stands for though they may not begin with it: comput for compute*."""

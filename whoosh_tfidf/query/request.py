@@ -12,6 +12,13 @@ class Condition(NamedTuple):
     field: str | None = None
 
 
+class Order(NamedTuple):
+    """A field to sort by. Of several values, the one that comes first counts."""
+
+    field: str
+    descending: bool = False
+
+
 class Request(NamedTuple):
     query: Node
     model: Any  # A weighting model.
@@ -22,3 +29,5 @@ class Request(NamedTuple):
     first: Node | None = None  # Its documents come before all other hits.
     marks: tuple[tuple[Term | Expansion, ...], ...] = ()  # Words and sequences, for snippets.
     weight: int = 0  # The number of the query's words that count.
+    sort: tuple[Order, ...] = ()  # Ties go by score.
+    facets: tuple[str, ...] = ()  # The fields whose values are counted, by their declared names.

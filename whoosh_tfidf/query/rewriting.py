@@ -4,13 +4,14 @@ Each rule is a function of the clauses and, where it must know the collection, o
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import compress, islice
+from collections.abc import Callable, Sequence
+from itertools import compress, islice, repeat
 from typing import Any
 
 from whoosh_tfidf.query.cost import affordable_keywords, affordable_runs, check_cost
-from whoosh_tfidf.query.lexicon import TEXT, TITLE, Lexicon
-from whoosh_tfidf.query.request import Request
+from whoosh_tfidf.query.fields import TEXT, Fields
+from whoosh_tfidf.query.lexicon import Lexicon
+from whoosh_tfidf.query.request import Condition, Request
 from whoosh_tfidf.query.syntax import Clause
 from whoosh_tfidf.query.tree import (
     Boolean,
@@ -23,7 +24,7 @@ from whoosh_tfidf.query.tree import (
     any_of,
 )
 
-TITLE_WEIGHT = 0.3  # On top of what a title's words count as a part of the text.
+SYNONYM_WEIGHT = 0.7  # The word as it was typed is the likelier one.
 # For the exact sequence of a run such as os.path, on top of its words.
 RUN_WEIGHT, SHORT_RUN_WEIGHT = 0.05, 0.5
 REPEAT_POWER = 0.8  # A word that is typed n times counts as n to this power.
@@ -37,7 +38,12 @@ Keyword = Term | Expansion
 
 
 def request_for(
-    text: str, clauses: list[Clause], lexicon: Lexicon, model: Any, stages: tuple[Any, ...]
+    text: str,
+    clauses: list[Clause],
+    lexicon: Lexicon,
+    model: Any,
+    stages: tuple[Any, ...],
+    needs_all: bool,
 ) -> Request:
     check_cost(clauses, lexicon)
     wanted = [clause for clause in clauses if clause.sign != "-"]
@@ -49,9 +55,13 @@ def request_for(
     run_weight = SHORT_RUN_WEIGHT if len(typed) <= _SHORT else RUN_WEIGHT
 
     optional = [exact(c, lexicon) for c in wanted if not c.is_loose and not c.sign]
-    optional += loose_words(wanted, counted)
+    optional += loose_words(wanted, counted, lexicon.fields)
     optional += [Boosted(Phrase(TEXT, run), run_weight) for run in runs]
     marks += map(_in_text, runs)
+    if any(clause.synonyms for clause in wanted):
+        others = _synonyms([clause for clause in wanted if clause.is_loose])
+        optional += [Boosted(_anywhere(terms, lexicon.fields), SYNONYM_WEIGHT) for terms in others]
+        marks += map(_in_text, _synonyms(wanted))
     first = None
     depth = max([stage.depth for stage in stages if stage.needs_order], default=0)
     if 1 < len(typed) <= _LONGEST_CHAIN and all(clause.is_loose for clause in wanted):
@@ -59,8 +69,9 @@ def request_for(
             first = Phrase(TEXT, typed)
         if depth and len(typed) <= _SHORT:
             # This tells "string to int" from "int to string", and "for loop" from "loop".
-            if all(lexicon.occurrences(term, TITLE) for term in typed):
-                optional.append(Boosted(Phrase(TITLE, typed), TITLE_WEIGHT))
+            for field, boost in lexicon.fields.weights.items():
+                if all(lexicon.occurrences(term, field) for term in typed):
+                    optional.append(Boosted(Phrase(field, typed), boost))
             if weight < len(typed):
                 keywords = [*_in_text(tuple(filter(lexicon.occurrences, typed)))]
                 marks.append(_in_text(typed))
@@ -73,6 +84,7 @@ def request_for(
         stages,
         tuple(affordable_keywords(keywords[:_LONGEST_CHAIN], lexicon, depth)),
         text,
+        conditions=each_needed(wanted, counted, lexicon) if needs_all else (),
         first=first,
         marks=tuple(marks),
         weight=weight,
@@ -103,12 +115,26 @@ def counted_terms(wanted: Sequence[Clause], stop_terms: frozenset[str]) -> list[
     return counted
 
 
-def loose_words(wanted: Sequence[Clause], counted: Sequence[Terms]) -> list[Node]:
+def loose_words(wanted: Sequence[Clause], counted: Sequence[Terms], fields: Fields) -> list[Node]:
     terms = [t for c, own in zip(wanted, counted, strict=True) if c.is_loose for t in own]
-    return [
-        _word(term) if count == 1 else Boosted(_word(term), count**REPEAT_POWER)
-        for term, count in Counter(terms).items()
-    ]
+    words = [(_anywhere((term,), fields), count) for term, count in Counter(terms).items()]
+    return [word if count == 1 else Boosted(word, count**REPEAT_POWER) for word, count in words]
+
+
+def each_needed(
+    wanted: Sequence[Clause], counted: Sequence[Terms], lexicon: Lexicon
+) -> tuple[Condition, ...]:
+    """What `match="all"` adds. As a condition, it leaves the scores as they are."""
+    needed: list[Node] = []
+    for clause, own in zip(wanted, counted, strict=True):
+        if not clause.is_loose:
+            needed += [] if clause.sign else [exact(clause, lexicon)]
+            continue
+        for term, others in zip(clause.terms, clause.synonyms or repeat(()), strict=False):
+            if term in own:
+                synonyms = [_anywhere(terms, lexicon.fields) for terms in others]
+                needed.append(any_of(Term(TEXT, term), *synonyms))
+    return (Condition(Boolean(tuple(needed))),) if needed else ()
 
 
 def runs_in(wanted: Sequence[Clause], counted: Sequence[Terms], lexicon: Lexicon) -> list[Terms]:
@@ -145,21 +171,32 @@ def exact(clause: Clause, lexicon: Lexicon) -> Node:
     """The clause's words one after another and, for a prefix, any word that begins so."""
 
     def within(field: str) -> Node:
-        terms = clause.whole_terms
-        parts: list[Node] = []
-        if terms:
-            parts.append(Phrase(field, terms) if len(terms) > 1 else Term(field, terms[0]))
+        parts: list[Node] = [_sequence(field, clause.whole_terms)] if clause.whole_terms else []
         if clause.kind == "prefix":
             parts.append(_prefix(field, clause, lexicon))
-        return Boolean(tuple(parts)) if len(parts) > 1 else parts[0]
+        typed = Boolean(tuple(parts)) if len(parts) > 1 else parts[0]
+        others = [Boosted(_sequence(field, terms), SYNONYM_WEIGHT) for terms in _synonyms([clause])]
+        return any_of(typed, *others) if others else typed
 
-    if clause.title_only:
-        return within(TITLE)
-    return any_of(within(TEXT), Boosted(within(TITLE), TITLE_WEIGHT))
+    return within(clause.field) if clause.field else _in_each(lexicon.fields, within)
 
 
-def _word(term: bytes) -> Node:
-    return Boolean((), (Term(TEXT, term), Boosted(Term(TITLE, term), TITLE_WEIGHT)))
+def _anywhere(terms: Terms, fields: Fields) -> Node:
+    return _in_each(fields, lambda field: _sequence(field, terms))
+
+
+def _in_each(fields: Fields, within: Callable[[str], Node]) -> Node:
+    others = [Boosted(within(field), weight) for field, weight in fields.weights.items()]
+    return Boolean((), (within(fields.body), *others))
+
+
+def _sequence(field: str, terms: Terms) -> Node:
+    return Phrase(field, terms) if len(terms) > 1 else Term(field, terms[0])
+
+
+def _synonyms(clauses: Sequence[Clause]) -> list[Terms]:
+    found = {terms: None for clause in clauses for others in clause.synonyms for terms in others}
+    return list(found)
 
 
 def _in_text(terms: Terms) -> tuple[Term, ...]:

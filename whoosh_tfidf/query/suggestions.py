@@ -15,7 +15,7 @@ def unknown_words(clauses: Sequence[Clause], lexicon: Lexicon) -> list[Unknown]:
     return [
         (word, clause.start)
         for clause in clauses
-        if clause.sign != "-"
+        if clause.sign != "-" and not clause.synonyms
         for word, term in zip(clause.words, clause.whole_terms, strict=False)
         if term.decode() not in stop_terms and not lexicon.occurrences(term)
     ]

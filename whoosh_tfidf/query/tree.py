@@ -78,6 +78,16 @@ class Exists(NamedTuple):
     field: str
 
 
+class Within(NamedTuple):
+    """The documents with a value in any of these spans, which ascend. It scores 0.
+
+    A span goes from its first term up to, but without, its second.
+    """
+
+    field: str
+    spans: tuple[tuple[bytes, bytes | None], ...]
+
+
 class Labelled(NamedTuple):
     """The documents with any of these labels. It scores 0."""
 
@@ -144,6 +154,7 @@ Node = (
     | Phrase
     | Range
     | Exists
+    | Within
     | Labelled
     | AllBut
     | Given

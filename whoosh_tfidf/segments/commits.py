@@ -54,7 +54,7 @@ def latest_commit(ix: FileIndex) -> Commit:
 def layout_of(schema: Schema) -> tuple[object, ...]:
     """All that arrays and statistics take from a schema."""
     fields = [*schema.items(), *((name, pair[1]) for name, pair in schema._dyn_fields.items())]
-    return tuple(
+    layouts = tuple(
         (
             name,
             type(field),
@@ -65,6 +65,7 @@ def layout_of(schema: Schema) -> tuple[object, ...]:
         )
         for name, field in fields
     )
+    return layouts, getattr(schema, "settings", None)  # A collection keeps its own there.
 
 
 class _LentReader(SegmentReader):

@@ -42,6 +42,11 @@ class Terms(TermTable):
         # A character starts at each byte that does not continue one.
         return Spellings(letters, starts_of((self.text & 0xC0) != 0x80)[self.starts])
 
+    def between(self, start: bytes, stop: bytes | None) -> range:
+        """The numbers of the terms from `start` up to, but without, `stop`."""
+        first = self.rank(start)
+        return range(first, len(self) if stop is None else max(first, self.rank(stop)))
+
     def with_prefix(self, prefix: bytes) -> range:
         stem = prefix.rstrip(b"\xff")
         stop = self.rank(stem[:-1] + bytes([stem[-1] + 1])) if stem else len(self)

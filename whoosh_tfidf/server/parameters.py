@@ -5,7 +5,7 @@ from urllib.parse import unquote_to_bytes
 
 from starlette.exceptions import HTTPException
 
-from whoosh_tfidf.backends.folder.documents import MAX_NAME
+from whoosh_tfidf.query.values import MAX_NAME
 
 MAX_QUERY = 1_000  # Characters of `q`.
 MAX_LIMIT = 100

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from whoosh_tfidf.index.postings import idf
-from whoosh_tfidf.query.lexicon import TEXT, Lexicon
+from whoosh_tfidf.query.fields import TEXT
+from whoosh_tfidf.query.lexicon import Lexicon
 from whoosh_tfidf.query.request import Request
 from whoosh_tfidf.query.tree import Boolean, Boosted, Term
 

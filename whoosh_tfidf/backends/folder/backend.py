@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from whoosh_tfidf.backends.folder.snapshot import CollectionSearcher, FolderSnapshot
+from whoosh_tfidf.backends.folder.snapshot import CollectionSearcher, FolderSnapshot, open_snapshot
 from whoosh_tfidf.backends.folder.store import Store
 from whoosh_tfidf.searcher.rankings import resolve
+
+_TIMEOUT = 30
 
 
 class FolderBackend(Store):
@@ -15,11 +17,21 @@ class FolderBackend(Store):
     def snapshot(self) -> FolderSnapshot:
         snapshot = self._snapshot
         if snapshot is None or snapshot.statistics is not self.statistics():
-            snapshot = self._snapshot = FolderSnapshot(self.searcher())
+            snapshot = self._snapshot = open_snapshot(self.searcher())
         return snapshot
 
     def searcher(self) -> CollectionSearcher:
         return CollectionSearcher(self.reader(), *resolve(), fromindex=self.index)
+
+    def declare(self, fields: object) -> None:
+        known = self.snapshot().fields
+        if known.extended(fields).declared != known.declared:  # Or it needs no right to write.
+            with self.batch(_TIMEOUT) as batch:
+                batch.declare(fields, self.snapshot().documents())
+
+    def set_synonyms(self, groups: object) -> None:
+        with self.batch(_TIMEOUT) as batch:
+            batch.set_synonyms(groups)
 
     def compact(self) -> None:
         self._snapshot = None  # A file that is mapped keeps its place on the disk.

@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
-from numbers import Integral
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from whoosh_tfidf.analysis import Analyzer
@@ -18,87 +17,102 @@ from whoosh_tfidf.backends.folder.schema import (
     URL,
     WORDS,
 )
-from whoosh_tfidf.errors import DocumentError, LimitError
+from whoosh_tfidf.errors import DocumentError, InputError, LimitError
+from whoosh_tfidf.query.fields import BODY, Fields
+from whoosh_tfidf.query.values import categories_of, encodable, id_of, id_term, is_absent, items_of
 from whoosh_tfidf.writing.pending_segment import MAX_FIELD_CHARACTERS
 
-MAX_NAME = 4_096  # Characters in an id or a category.
 OWN_NAMES = frozenset((ID, TEXT, TITLE, CATEGORY, URL))
 LIST_WEIGHT = 0.5  # A list names every subject, and says nothing of any.
 
 _SENTENCE_END = re.compile(r"[.!?](?!\S)|[。！？]")
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-_SEVERAL = (list, tuple, set, frozenset)
+_ABSENT = ...  # Kept as the text of a document that was given none.
 
 
-def encodable(text: str) -> str:
-    """The text with a replacement mark for each lone surrogate, which UTF-8 cannot hold."""
-    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
-
-
-def id_of(value: object) -> str:
-    return _name("An id", value)
-
-
-def id_term(id: str) -> str:
-    """What an id is indexed as. Different ids never share one."""
-    return id if encodable(id) == id and not id.startswith("\0") else f"\0{id!a}"
-
-
-def categories_of(value: object) -> list[str]:
-    """The names in one category or several. A blank one is none."""
-    if value is None:
-        return []
-    items = value if isinstance(value, _SEVERAL) else [value]
-    names = (encodable(_name("A category", item)) for item in items if item is not None)
-    return [name for name in dict.fromkeys(names) if name.strip()]
-
-
-def indexed_text(title: str, text: str) -> str:
+def indexed_text(title: str, text: str, further: Iterable[str] = ()) -> str:
     """The text comes first, so that a position in the field is also one in the text."""
-    return f"{text}\n{title}" if title else text
+    return "\n".join([text, *filter(None, [title, *further])])
 
 
-def to_fields(document: object, analyzer: Analyzer) -> dict[str, Any]:
+def declared_texts(document: Mapping[Any, Any], fields: Fields) -> dict[str, str]:
+    """What its `Text` fields hold, besides the title. Each item of a list is a line."""
+    return {
+        name: encodable("\n".join(items_of(document.get(name))))
+        for name in fields.texts
+        if name != TITLE
+    }
+
+
+def to_fields(document: object, analyzer: Analyzer, fields: Fields) -> dict[str, Any]:
     """The arguments of a writer's `update_document`."""
     if not isinstance(document, Mapping):
         raise DocumentError(f"Expected a dict with an id and text, not {type(document).__name__}.")
-    if document.get(ID) is None or not (id := id_of(document[ID])):
+    if is_absent(document.get(ID)) or not (id := id_of(document[ID])):
         raise DocumentError("It has no id. Give it a string or a whole number as 'id'.")
-    if TEXT not in document:
+    if TEXT not in document and TITLE not in document and not fields.declared:
         names = ", ".join(map(repr, list(document)[:20]))
         raise DocumentError(f"It has no 'text', which may be empty. Its fields are: {names}.")
     text, title, url = (_string(document, name) for name in (TEXT, TITLE, URL))
-    if (size := len(text) + len(title)) >= MAX_FIELD_CHARACTERS:
+    terms = _terms(document, fields)
+    texts = declared_texts(document, fields)
+    whole = indexed_text(title, text, texts.values())
+    if (size := len(whole) - bool(title)) >= MAX_FIELD_CHARACTERS:
         raise LimitError(
             f"Its title and text have {size:,} characters, and must have fewer than"
             f" {MAX_FIELD_CHARACTERS:,}. Split it into parts."
         )
     categories = categories_of(document.get(CATEGORY))
-    category = categories[0] if categories == [document.get(CATEGORY)] else categories
+    category = categories[0] if categories and isinstance(document[CATEGORY], str) else categories
     kept = {ID: id, TEXT: text, TITLE: title or None, CATEGORY: category or None, URL: url or None}
     further = {
         name: value
         for name, value in document.items()
-        if name != ID and (kept.get(name) is None or kept[name] != value)
+        if name != ID and (kept.get(name) is None or not _is_same(kept[name], value))
     }
-    both = indexed_text(title, text)
-    edges = analyzer.edges(both)  # The writer asks for the same next, so Chinese is cut only once.
+    if TEXT not in document:
+        further[TEXT] = _ABSENT
+    edges = analyzer.edges(whole)  # The writer asks for the same next, so Chinese is cut only once.
     edges = edges[: 2 * bisect_left(edges[::2], len(text))]
-    return kept | {
+    own = kept | {
         ID: id_term(id),
         f"_stored_{ID}": id,
-        TEXT: both,
+        TEXT: whole,
         f"_stored_{TEXT}": text,
-        WORDS: both,
+        WORDS: whole,
         OFFSETS: pack_offsets(text, edges),
         f"_{TEXT}_boost": LIST_WEIGHT if _is_list(text, len(edges) // 2) else 1.0,
         FIELDS: further or None,
     }
+    if fields.texts:
+        own[BODY] = text if TITLE in fields.texts else indexed_text(title, text)
+        own[f"_{BODY}_boost"] = own[f"_{TEXT}_boost"]
+        own |= {key: texts.get(name, title) or None for name, key in fields.texts.items()}
+    return own | terms
 
 
 def from_fields(stored: dict[str, Any], text: str) -> dict[str, Any]:
     further = stored.pop(FIELDS, {})
-    return stored | {TEXT: text} | further
+    document = stored | {TEXT: text} | further
+    if document[TEXT] is _ABSENT:
+        del document[TEXT]
+    return document
+
+
+def _terms(document: Mapping[Any, Any], fields: Fields) -> dict[str, str | list[str]]:
+    """For each declared field that has values, by its key."""
+    found: dict[str, str | list[str]] = {}
+    for field in fields.indexed:
+        try:
+            terms = [field.term(item) for item in items_of(document.get(field.name))]
+        except InputError as error:
+            raise DocumentError(str(error)) from None
+        if terms:
+            found[field.key] = terms if len(terms) > 1 else terms[0]
+    return found
+
+
+def _is_same(kept: object, given: object) -> bool:
+    return isinstance(given, str | list) and kept == given  # An array would compare item by item.
 
 
 def _is_list(text: str, words: int) -> bool:
@@ -109,18 +123,8 @@ def _is_list(text: str, words: int) -> bool:
 
 def _string(document: Mapping[Any, Any], name: str) -> str:
     value = document.get(name)
-    if value is not None and not isinstance(value, str):
-        raise DocumentError(f"Its {name!r} must be a string, not {type(value).__name__}.")
-    return encodable(value or "")
-
-
-def _name(what: str, value: object) -> str:
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        value = str(value)
+    if is_absent(value):
+        return ""
     if not isinstance(value, str):
-        raise DocumentError(
-            f"{what} must be a string or a whole number, not {type(value).__name__}."
-        )
-    if len(value) > MAX_NAME:
-        raise LimitError(f"{what} has {len(value):,} characters; the limit is {MAX_NAME:,}.")
-    return str.__str__(value)  # The plain value of a subclass, such as an enum's.
+        raise DocumentError(f"Its {name!r} must be a string, not {type(value).__name__}.")
+    return encodable(value)

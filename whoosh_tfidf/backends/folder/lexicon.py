@@ -1,7 +1,6 @@
 """The words of a collection, as it indexed them and as people write them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.backends.folder.contents import Contents
@@ -10,6 +9,7 @@ from whoosh_tfidf.backends.folder.schema import SPELLING_MARK, TEXT, WORDS
 from whoosh_tfidf.engine.matching import Matcher
 from whoosh_tfidf.index.memory import Cache
 from whoosh_tfidf.index.spelling import corrections
+from whoosh_tfidf.query.synonyms import Synonyms
 
 _MANY_WORDS = 400  # From here on, stemming each word with some start takes too long.
 _CORRECTED_SIZES = range(3, 41)
@@ -19,15 +19,16 @@ _TWO_EDITS_FROM = 5  # Letters. In a shorter word, two edits make another word.
 class FolderLexicon:
     """A `Lexicon`. Only words that a live document holds come out of it."""
 
-    def __init__(self, matcher: Matcher, contents: Contents) -> None:
+    def __init__(self, matcher: Matcher, contents: Contents, synonyms: Synonyms) -> None:
         self._matcher, self._contents, self._index = matcher, contents, matcher.index
         self.analyzer: Analyzer = self._index.schema[TEXT].analyzer
+        self.fields, self.synonyms = contents.fields, synonyms
         self.doc_count = self._index.doc_count
         self._options = Cache[str, bool](lambda option: holds_option(matcher, contents, option))
 
-    @cached_property
+    @property
     def word_count(self) -> int:
-        return int(self._index.field(TEXT).length[self._index.live].sum())
+        return self._index.field(TEXT).total_length
 
     def occurrences(self, term: bytes, field: str = TEXT) -> int:
         return int(self._matcher.located(field, term).postings.cf)
@@ -39,9 +40,7 @@ class FolderLexicon:
         return {term: count for term, count in counts if count}
 
     def occurrences_starting(self, start: bytes) -> int:
-        parts = self._index.field(TEXT).parts
-        runs = ((part.position_starts, part.terms.with_prefix(start)) for part in parts)
-        return sum(starts.item(run.stop) - starts.item(run.start) for starts, run in runs)
+        return self._index.field(TEXT).occurrences_starting(start)
 
     def holds_option(self, option: str) -> bool:
         return self._options[option]

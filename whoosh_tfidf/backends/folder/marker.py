@@ -12,12 +12,14 @@ from whoosh.index import FileIndex
 
 from whoosh_tfidf.analysis import analyzer
 from whoosh_tfidf.backends.folder.schema import make_schema
+from whoosh_tfidf.backends.folder.settings import set_fields
 from whoosh_tfidf.errors import FormatError
+from whoosh_tfidf.query.fields import Fields
 from whoosh_tfidf.segments.contents import latest_contents, read_latest
 from whoosh_tfidf.segments.encoding.commit import sync_names, write_durably
 from whoosh_tfidf.segments.watching import Watch
 
-FORMAT = 1
+FORMAT = 2
 MARKER = "collection.json"
 _CREATION_LOCK = "collection.lock"
 _DRAFT = f"{MARKER}.tmp"
@@ -28,7 +30,11 @@ def is_collection(path: str | Path) -> bool:
 
 
 def create_folder(
-    path: Path, language: str, exist_ok: bool, fill: Callable[[FileIndex], None] | None = None
+    path: Path,
+    language: str,
+    exist_ok: bool,
+    fields: Fields | None = None,
+    fill: Callable[[FileIndex], None] | None = None,
 ) -> None:
     """The folder becomes a collection only when `fill` has given its index the content."""
     language = analyzer(language).language
@@ -43,7 +49,10 @@ def create_folder(
     try:
         if not _is_made(path, exist_ok):
             write_durably(storage, _DRAFT, _encoded(language))
-            ix = storage.create_index(make_schema(language))
+            schema = make_schema(language)
+            if fields:
+                set_fields(schema, fields)
+            ix = storage.create_index(schema)
             if fill:
                 fill(ix)
             storage.rename_file(_DRAFT, MARKER)
@@ -52,11 +61,21 @@ def create_folder(
         lock.release()
 
 
-def set_language(path: Path, language: str) -> None:
+def upgrade(path: Path, language: str) -> None:
+    """Call it with the write lock, before a commit, so that older versions leave the folder alone.
+
+    Format 2 only adds to format 1, so the folder is sound whether or not the commit follows.
+    """
+    if check_format(path) < FORMAT:
+        write_marker(path, language)
+
+
+def write_marker(path: Path, language: str) -> None:
     """The marker's language is for people. The one that counts is the analyzer's in the schema."""
     draft = f"{MARKER}.{os.urandom(6).hex()}"
     write_durably(FileStorage(str(path)), draft, _encoded(language))
     (path / draft).replace(path / MARKER)
+    sync_names(FileStorage(str(path)))
 
 
 def open_folder(path: Path) -> tuple[FileIndex, Schema]:
@@ -74,7 +93,8 @@ def open_folder(path: Path) -> tuple[FileIndex, Schema]:
         raise FormatError(f"The index files in {path} are gone. Index again.") from None
 
 
-def check_format(path: Path) -> None:
+def check_format(path: Path) -> int:
+    """The folder's format, if this version can read it."""
     if not is_collection(path):
         if path.is_dir() and index.exists_in(str(path)):
             raise FormatError(
@@ -91,6 +111,7 @@ def check_format(path: Path) -> None:
             f"The collection in {path} has format {marker['format']}, which is newer than the"
             f" {FORMAT} that this version reads. Upgrade whoosh-tfidf."
         )
+    return int(marker["format"])
 
 
 def _encoded(language: str) -> bytes:

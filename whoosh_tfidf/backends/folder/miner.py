@@ -7,6 +7,7 @@ from whoosh_tfidf.backends.folder.contents import Contents
 from whoosh_tfidf.backends.folder.lexicon import FolderLexicon
 from whoosh_tfidf.backends.folder.schema import CATEGORY, TEXT
 from whoosh_tfidf.backends.page import Hit
+from whoosh_tfidf.backends.protocol import Id, Weighted
 from whoosh_tfidf.checks import check_count
 from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.mining.classification import classify
@@ -15,11 +16,8 @@ from whoosh_tfidf.mining.keywords import category_keywords, keywords
 from whoosh_tfidf.mining.similarity import Similarity, similarity
 from whoosh_tfidf.mining.space import nearest
 
-Id = str | int
-Weighted = list[tuple[str, float]]
 
-
-class Miner:
+class FolderMiner:
     def __init__(self, contents: Contents, lexicon: FolderLexicon) -> None:
         self._contents, self._lexicon = contents, lexicon
         self.corpus = Corpus(contents.statistics.field(TEXT), CATEGORY)

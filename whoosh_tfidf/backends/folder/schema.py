@@ -6,12 +6,12 @@ from typing import Any
 from whoosh import fields, formats
 
 from whoosh_tfidf.analysis import Analyzer, analyzer
-from whoosh_tfidf.query import lexicon
+from whoosh_tfidf.query import fields as names
 
-ID = "id"
-TEXT = lexicon.TEXT  # Indexes the text and then the title. Its column keeps the text alone.
-TITLE = lexicon.TITLE
-CATEGORY = lexicon.CATEGORY
+ID = names.ID
+TEXT = names.TEXT  # Indexes the text, the title and any `Text` fields. Its column has the text.
+TITLE = names.TITLE
+CATEGORY = names.CATEGORY
 URL = "url"
 FIELDS = "fields"  # Whatever else it takes to give a document back as it came.
 WORDS = "words"  # Unstemmed, for prefixes, completions and suggestions.

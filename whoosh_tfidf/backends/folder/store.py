@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ class Store:
 
     def batch(self, timeout: float) -> Batch:
         marker.check_format(self._path)
-        return Batch(self.index, timeout)
+        return Batch(self.index, timeout, partial(marker.upgrade, self._path, self._language))
 
     def manifest(self) -> Any:
         def read(watch: Watch) -> bytes:
@@ -70,16 +71,18 @@ class Store:
         commit, manifest = read_latest(self.index.storage, self.index.indexname, read)
         for segment in commit.segments:
             segment.verify()
+        language = commit.schema[TEXT].analyzer.language
 
         def fill(ix: FileIndex) -> None:
             with bulk_writer(ix) as writer:
                 writer.replace_all(commit.schema, commit.segments)
+                if exists:
+                    marker.upgrade(target, language)
                 commit_with_manifest(writer, manifest)
 
-        language = commit.schema[TEXT].analyzer.language
         if exists:
             fill(marker.open_folder(target)[0])
-            marker.set_language(target, language)
+            marker.write_marker(target, language)
         else:
             marker.create_folder(target, language, exist_ok=False, fill=fill)
 
@@ -95,7 +98,8 @@ class Store:
             with suppress(FileNotFoundError):  # A writer may be removing it.
                 size += path.stat().st_size
         return {
-            "format": marker.FORMAT,
+            "segments": len(self.statistics().segments),
+            "format": marker.check_format(self._path),
             "generation": self.index.latest_generation(),
             "bytes": size,
             "compiled": is_compiled(),
