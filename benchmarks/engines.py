@@ -6,6 +6,7 @@ import shutil
 import time
 import zlib
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,26 @@ def whoosh_index(data: Path, work: Path, count: int, ours: bool = False) -> tupl
     folder = work / f"speed-{'ours' if ours else 'stock'}-{count}"
     seconds = built_once(folder, build)
     return index.open_dir(folder), seconds
+
+
+def churned_index(data: Path, work: Path, count: int) -> Any:
+    """With our analyzer, in ten segments, and with every twentieth document deleted."""
+
+    def build(folder: Path) -> None:
+        ix = index.create_in(folder, whoosh_index(data, work, count, ours=True)[0].schema)
+        rest = documents(data, count)
+        while some := list(islice(rest, count // 10)):
+            writer = whoosh_tfidf.bulk_writer(ix)
+            for document in some:
+                writer.add_document(**document)
+            writer.commit(merge=False)
+        writer = whoosh_tfidf.bulk_writer(ix)
+        for docnum in range(0, count, 20):
+            writer.delete_document(docnum)
+        writer.commit(merge=False)
+
+    built_once(work / f"speed-churned-{count}", build)
+    return index.open_dir(work / f"speed-churned-{count}")
 
 
 def tantivy_index(data: Path, work: Path, count: int) -> Any:

@@ -174,10 +174,13 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--documents", type=int, default=engines.CORPUS_SIZE)
     parser.add_argument("--our-analyzer", action="store_true", help="not Whoosh's StemmingAnalyzer")
+    parser.add_argument("--churned", action="store_true", help="ten segments, with deletions")
     parser.add_argument("--only", choices=["peers", "threads", "whoosh", "kinds"])
     args = parser.parse_args()
     where = args.data, args.work, args.documents
     ix, _ = engines.whoosh_index(*where, args.our_analyzer)
+    if args.churned:
+        ix = engines.churned_index(*where)
     tantivy, texts = engines.tantivy_index(*where), engines.query_texts(args.data)
     sample = max(10, min(100, 10_000_000 // args.documents)) // (2 if args.our_analyzer else 1)
     if args.only in (None, "peers"):

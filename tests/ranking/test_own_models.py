@@ -45,3 +45,24 @@ def test_a_setting_need_not_be_hashable():
     ix = example_index()
     for extra in ({"a"}, Slotted([1]), Changeable(1)):
         assert best_score(ix, Changeable(2, extra)) == 2
+
+
+@dataclass(frozen=True)
+class Rooted(Weighting):
+    offset: float = 1.0
+
+    def weights(self, term):
+        return (self.offset + np.log(term.tf)) / np.sqrt(term.length) * term.idf * term.cf
+
+
+class SeparableRooted(Rooted):
+    weights = separable(lambda self, term: Rooted.weights(self, term))
+
+
+# With no offset, a word that is there once weighs 0 and takes the floor.
+@pytest.mark.parametrize("offset", [1.0, 0.0])
+def test_a_separable_model_ranks_as_it_does_without_the_promise(offset):
+    ix = example_index()
+    for text in ("string int", "music bread convert"):
+        expected = open_searcher(ix, Rooted(offset)).rank(text, "body")
+        assert_same_hits(open_searcher(ix, SeparableRooted(offset)).rank(text, "body"), expected)

@@ -149,8 +149,8 @@ class PostingList:
     """A term's postings in all parts, checked once so that no later loop needs to.
 
     A search gives it an outline. Its `row` has each weight rounded up to a byte or, for a common
-    term, the largest in each block of documents. A common term's `holders` have, for each 32
-    documents, the postings before them << 32 | a bit for each document that has one.
+    term, the largest in each block of documents. A common term's `holders` have a bit for each
+    document, in words of 32, and its `ranks` the number of postings before every second word.
     """
 
     parts = cython.declare(object, visibility="readonly")
@@ -165,7 +165,8 @@ class PostingList:
     run_count: cython.Py_ssize_t
     is_common: cython.bint
     has_outline: cython.bint
-    holders: cython.ulonglong[::1]
+    holders: cython.uint[::1]
+    ranks: cython.uint[::1]
     row: cython.uchar[::1]
 
     def __init__(self, parts: list[Part], numbers: list[int], size: cython.Py_ssize_t) -> None:
@@ -206,35 +207,38 @@ class PostingList:
         if self.has_outline or self.count <= _FEW:
             return
         shift: cython.int = _block_shift(self.size) if self.is_common else -1
-        words = (self.size >> 5) + 1 if self.is_common else 0
-        holders: cython.ulonglong[::1] = np.zeros(words, np.uint64).data
+        words = (self.size >> 6) * 2 + 2 if self.is_common else 0
+        holders: cython.uint[::1] = np.zeros(words, np.uint32).data
+        ranks: cython.uint[::1] = np.zeros(words >> 1, np.uint32).data
         row: cython.uchar[::1] = bytearray((self.size >> shift) + 1 if words else self.count)
         with cython.nogil:
             for number in range(self.run_count):
                 self._draw(cython.cast(_Run, self.run_at[number]), holders, row, shift)
-            before: cython.ulonglong = 0
-            for word in range(len(holders)):
-                count = _count_bits(holders[word])
-                holders[word] |= before << 32
-                before += count
+            for pair in range(1, len(ranks)):
+                count = _count_bits(holders[2 * pair - 2]) + _count_bits(holders[2 * pair - 1])
+                ranks[pair] = ranks[pair - 1] + count
         if not self.has_outline:  # Another thread may be reading its own by now.
-            self.holders, self.row, self.has_outline = holders, row, True
+            self.holders, self.ranks, self.row, self.has_outline = holders, ranks, row, True
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _draw(
-        self, run: _Run, holders: cython.ulonglong[::1], row: cython.uchar[::1], shift: cython.int
+        self, run: _Run, holders: cython.uint[::1], row: cython.uchar[::1], shift: cython.int
     ) -> cython.void:
         scale: cython.double = 254 / self.highest if self.highest > 1e-300 else 0
-        one: cython.ulonglong = 1
+        # Locals, since after each write of a byte the compiler would read attributes anew.
+        first, live, docnums = run.part.first, run.part.live, run.part.docnums
+        shapes, weights, boosts = run.part.shapes, run.part.shape_weights, run.part.boosts
+        row_start = run.before - run.start
+        one: cython.uint = 1
         for at in range(run.start, run.stop):
-            docnum = run.part.first + run.part.docnums[at]
+            docnum = first + docnums[at]
             level: cython.int = 0
-            if run.part.live[docnum - run.part.first]:
-                level = int(run.part.weight(at) * scale + 1)
+            if live[docnum - first]:
+                level = int(weights[shapes[at]] * boosts[at] * scale + 1)
             if shift < 0:
-                row[run.before + at - run.start] = level
+                row[row_start + at] = level
             else:
                 holders[docnum >> 5] |= one << (docnum & 31)
                 row[docnum >> shift] = max(level, row[docnum >> shift])
@@ -251,8 +255,8 @@ class PostingList:
             bit <<= docnum & 31
             if not word & bit:
                 return -1
-            earlier: cython.Py_ssize_t = word >> 32
-            at = run.start - run.before + earlier + _count_bits(word & (bit - 1))
+            at = run.start - run.before + self.ranks[docnum >> 6] + _count_bits(word & (bit - 1))
+            at += (docnum >> 5 & 1) * _count_bits(self.holders[docnum >> 6 << 1])
         else:
             at = run.seek(docnum)
             if at == run.stop or run.part.first + run.part.docnums[at] != docnum:
@@ -292,16 +296,11 @@ class ScoreList:
     ) -> None:
         """`own_bytes` is the size of any arrays that were made for this list alone."""
         self.postings, self.factor, self.df = postings, factor, postings.df
-        self.nbytes = (
-            own_bytes
-            + 1200
-            + 60 * postings.run_count
-            + min(postings.count, postings.size // _COMMON)
-        )
-        if postings.is_common:
-            self.nbytes += (
-                1500 + (postings.size >> 2) + (postings.size >> _block_shift(postings.size))
-            )
+        self.nbytes = own_bytes + 900 + 60 * postings.run_count
+        if postings.is_common:  # With the outline that it is likely to get.
+            self.nbytes += postings.size * 3 // 16 + (postings.size >> _block_shift(postings.size))
+        elif postings.count > _FEW:
+            self.nbytes += postings.count + 1500
 
     def times(self, boost: cython.double) -> Any:
         return ScoreList(self.postings, self.factor * boost)
