@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
-from tests.indexes import example_index
-from whoosh_tfidf import Weighting, open_searcher
+import numpy as np
+import pytest
+
+from tests.indexes import assert_same_hits, example_index
+from whoosh_tfidf import Weighting, open_searcher, separable
 
 
 @dataclass(frozen=True, slots=True)

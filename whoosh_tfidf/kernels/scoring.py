@@ -110,6 +110,7 @@ class _Run:
     start: cython.Py_ssize_t
     stop: cython.Py_ssize_t
     before: cython.Py_ssize_t  # The term's postings in earlier parts.
+    end: cython.Py_ssize_t  # The document after its part's last.
 
     @cython.cfunc
     def is_sound(self) -> cython.bint:
@@ -188,7 +189,7 @@ class PostingList:
     @cython.cfunc
     def _add_run(self, part: Part, number: cython.Py_ssize_t) -> None:
         run: _Run = _Run.__new__(_Run)
-        run.part, run.before = part, self.count
+        run.part, run.before, run.end = part, self.count, part.stop
         run.start, run.stop = part.starts[number], part.starts[number + 1]
         if not run.is_sound():
             raise IndexError("A posting names a document or a shape that is not there.")
@@ -267,17 +268,22 @@ class PostingList:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
+    def surely_lacks(self, docnum: cython.Py_ssize_t) -> cython.bint:
+        if not 0 <= docnum < self.size:
+            return True
+        is_known = self.is_common and self.has_outline
+        return is_known and not self.holders[docnum >> 5] >> (docnum & 31) & 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
     def run_after(self, docnum: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """The number of the first run whose part ends after a document."""
-        low: cython.Py_ssize_t = 0
-        high = self.run_count
-        while low < high:
-            middle = (low + high) >> 1
-            if cython.cast(_Run, self.run_at[middle]).part.stop <= docnum:
-                low = middle + 1
-            else:
-                high = middle
-        return low
+        passed: cython.Py_ssize_t = 0
+        for number in range(self.run_count):
+            passed += cython.cast(_Run, self.run_at[number]).end <= docnum
+        return passed
 
 
 @cython.final
@@ -353,6 +359,8 @@ class ScoreList:
         self, docnum: cython.Py_ssize_t, scores: cython.double[::1], row: cython.Py_ssize_t
     ) -> cython.Py_ssize_t:
         """Add a document's score to a row, and give its posting or -1."""
+        if self.postings.surely_lacks(docnum):
+            return -1
         number = self.postings.run_after(docnum)
         if number == self.postings.run_count:
             return -1
