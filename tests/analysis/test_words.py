@@ -123,7 +123,8 @@ def test_text_is_cut_where_a_reader_would_cut_it(text, expected):
 
 def test_no_combining_mark_splits_a_word():
     marks = [c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M"]
-    words = [f"a{mark}b" for mark in marks]
+    newer = "\u0897\u0cf3\u0ece"  # Than Unicode 14. The cutter's table never changes.
+    words = [f"a{mark}b" for mark in marks if mark not in newer]
     assert analyzer().words(" ".join(words)) == words
 
 

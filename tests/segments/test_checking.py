@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from whoosh.filedb.filestore import FileStorage
 
-from tests.indexes import corpora, example_index, schema, whoosh_fields
+from tests.indexes import corpora, example_index, index_of, schema, whoosh_fields
 from whoosh_tfidf import TfIdfIg, bulk_writer, prepare
 from whoosh_tfidf.segments.checking import check_caches
 from whoosh_tfidf.segments.commits import latest_commit
@@ -87,3 +87,11 @@ def test_the_caches_that_the_writer_and_its_merges_leave_are_sound(corpus):
         writer.commit(optimize=True)
         assert faults(ix) == []
         assert len(check_caches(ix)) == len(list(Path(folder).glob("*.tfidf")))
+
+
+def test_a_cache_of_an_earlier_layout_is_outdated_and_not_damaged(tmp_path):
+    ix = index_of(["aa bb"], storage=FileStorage(str(tmp_path)))
+    check_caches(ix)
+    (path,) = tmp_path.glob("*.tfidf")
+    path.write_bytes(b"WTFIDF1" + path.read_bytes()[7:])
+    assert [(found.state, found.rebuilt) for found in check_caches(ix)] == [("outdated", True)]

@@ -1,8 +1,10 @@
 """The bytes of a cache file: a checksum, a JSON header and raw arrays. No pickles."""
 
 import json
+import re
 import sys
 import zlib
+from pathlib import Path
 from struct import Struct
 from typing import BinaryIO
 
@@ -27,6 +29,12 @@ def dump(arrays: FieldArrays, identity: str, file: BinaryIO) -> None:
     for chunk in chunks:
         checksum = zlib.crc32(chunk, checksum)
     file.writelines([_PREAMBLE.pack(_MAGIC, checksum, len(header)), *chunks])
+
+
+def has_other_layout(path: Path) -> bool:
+    with path.open("rb") as file:
+        magic = file.read(len(_MAGIC))
+    return magic != _MAGIC and re.fullmatch(rb"WTFIDF\d[lb]", magic) is not None
 
 
 def load(view: memoryview, identity: str) -> FieldArrays | None:

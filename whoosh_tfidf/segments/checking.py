@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from whoosh.index import FileIndex
 
+from whoosh_tfidf.segments.cache_format import has_other_layout
 from whoosh_tfidf.segments.commits import Commit, latest_commit
 from whoosh_tfidf.segments.contents import read_latest
 from whoosh_tfidf.segments.decoding import decode_field
@@ -17,7 +18,7 @@ from whoosh_tfidf.segments.labels import read_labels
 from whoosh_tfidf.segments.segment import Segment, labels_key, postings_key
 from whoosh_tfidf.segments.watching import Watch
 
-State = Literal["sound", "missing", "damaged", "different"]
+State = Literal["sound", "missing", "outdated", "damaged", "different"]
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,10 @@ def _check(segment: Segment, key: str, fresh: FieldArrays) -> Finding:
     assert path is not None
 
     def state() -> State:
+        if not path.exists():
+            return "missing"
         if (cached := segment.cache.read(key)) is None:
-            return "damaged" if path.exists() else "missing"
+            return "outdated" if has_other_layout(path) else "damaged"
         return "sound" if _agree(cached, fresh) else "different"
 
     found = state()
