@@ -52,7 +52,7 @@ def test_every_form_of_queries_reads_alike(file, content):
         "51 0 a\t2\n51 0 b\t0\n52 0 a\t1",
         "51,a,2E+00\n51,b,0E+00\n52,a,1.00E+00",
         "51,a,2\n51,b,0\n52,a,1",
-        gzip.compress(b"51 0 a 2\n51 0 b 0\n52 0 a 1\n"),
+        gzip.compress(b"51 0 a 2\n51 0 b 0\n52 0 a 1\n", mtime=0),
         "\n".join(
             f'{{"query-id": {query}, "corpus-id": "{id}", "score": {grade}}}'
             for query, grades in QRELS.items()

@@ -1,7 +1,8 @@
 """Users' files to documents, and what to change in an index when they change.
 
-A source is a folder, a file, or "-" for standard input. A document is a JSON-serialisable dict
-with `id` and `text`, and perhaps `title`, `category`, `url` and further fields.
+A source is a folder, a file, or "-" for standard input. A document is a dict with `id` and
+`text`, and perhaps `title`, `category`, `url` and further fields. JSON can hold all its values,
+but for those of declared date fields.
 
 To bring an index in line with its sources:
 
@@ -21,8 +22,8 @@ To read files with no index in sight: `for document, place in read(["faq.csv"]):
 
 A user's mistake raises `SourceError`, an InputError whose message is ready to show once control
 characters are taken out. Its subclasses are `BadRecord` and `DuplicateId`. Messages name these
-command-line options: --encoding, --format, --id-column, --text-column, --exclude, --follow-links
-and --forget.
+command-line options: --encoding, --format, --id-column, --text-column, --exclude, --follow-links,
+--locale and --forget.
 """
 
 from whoosh_tfidf.sources.errors import BadRecord, Cause, DuplicateId, Place, SourceError

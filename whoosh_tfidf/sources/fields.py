@@ -91,11 +91,11 @@ class Columns:
 
     def fields(self, record: dict[str, Any]) -> dict[str, Any]:
         """The record as a document, with no empty id, title, category or url."""
-        record = _plain(record, 0)
+        record = plain(record)
         matched = self.match(tuple(record))
         fields: dict[str, Any] = {}
         for field, names in matched.items():
-            parts = [part for name in names for part in _strings(record[name], name)]
+            parts = [part for name in names for part in strings_in(record[name], name)]
             if field == "text":
                 fields[field] = "\n".join(parts)
             elif field == "category" and parts and isinstance(record[names[0]], list):
@@ -111,31 +111,41 @@ class Columns:
         return fields
 
 
-def _strings(value: Any, name: str) -> list[str]:
+def with_lists(record: dict[str, Any], columns: Sequence[str]) -> dict[str, Any]:
+    """With these columns' cells split at ; or |, or else at commas."""
+    wanted = set(map(folded, columns))
+    return record | {
+        name: re.split("[;|]" if ";" in cell or "|" in cell else ",", cell)
+        for name, cell in record.items()
+        if folded(name) in wanted and isinstance(cell, str)
+    }
+
+
+def strings_in(value: Any, name: str) -> list[str]:
     if isinstance(value, str):
         return [stripped] if (stripped := value.strip()) else []
     if isinstance(value, list):
-        return [part for item in value for part in _strings(item, name)]
+        return [part for item in value for part in strings_in(item, name)]
     if isinstance(value, dict):
         # Exports wrap single values: {"$oid": …} from MongoDB, {"rendered": …} from WordPress.
         if len(value) > 1:
             raise Unreadable(f"{name!r} holds an object. Give it a string, or name another column.")
-        return _strings(list(value.values()), name)
+        return strings_in(list(value.values()), name)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return [] if value is None else [json.dumps(value)]
 
 
-def _plain(value: Any, depth: int) -> Any:
+def plain(value: Any, depth: int = 0) -> Any:
     """The value as strict JSON in UTF-8 can hold it."""
     if isinstance(value, str):
         return value if value.isascii() else _LONE_SURROGATE.sub("\ufffd", value)
     if depth > limits.VALUE_DEPTH:
         raise Unreadable(limits.TOO_DEEP)
     if isinstance(value, dict):
-        return {_plain(name, depth): _plain(item, depth + 1) for name, item in value.items()}
+        return {plain(name, depth): plain(item, depth + 1) for name, item in value.items()}
     if isinstance(value, list):
-        return [_plain(item, depth + 1) for item in value]
+        return [plain(item, depth + 1) for item in value]
     if isinstance(value, date | time):
         return value.isoformat()
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -3,12 +3,13 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.errors import Unreadable
-from whoosh_tfidf.sources.fields import Columns
+from whoosh_tfidf.sources.fields import Columns, folded
 
 _FENCED = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
@@ -23,8 +24,8 @@ _COLUMNS = Columns(
 _TYPED_SCALARS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
 
 
-def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
-    """The fields, and the rest of the page."""
+def split_front_matter(source: str, strings: Iterable[str] = ()) -> tuple[dict[str, Any], str]:
+    """The fields, and the rest of the page. YAML gives those named in `strings` as written."""
     if re.match(r'\s*\{\s*"', source):
         with suppress(ValueError):
             front, end = json.JSONDecoder().raw_decode(source.lstrip())
@@ -34,7 +35,7 @@ def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
     fence, block = match.groups()
     first_line = source.count("\n", 0, match.start(2)) + 1
     try:
-        front = _read_block(fence, block, first_line)
+        front = _read_block(fence, block, first_line, set(map(folded, strings)))
     except Unreadable:
         if _OPENS_WITH_A_KEY.match(block) or _SAYS_IF_PUBLIC.search(block):
             raise
@@ -45,10 +46,10 @@ def split_front_matter(source: str) -> tuple[dict[str, Any], str]:
     return _COLUMNS.fields(front), source[match.end() :]
 
 
-def _read_block(fence: str, block: str, first_line: int) -> dict[str, Any]:
+def _read_block(fence: str, block: str, first_line: int, strings: set[str]) -> dict[str, Any]:
     if len(block) > limits.FRONT_MATTER_CHARACTERS:
         raise limits.too_long("the front matter", limits.FRONT_MATTER_CHARACTERS, 1)
-    front = (_read_yaml if fence == "---" else _read_toml)(block, first_line)
+    front = _read_yaml(block, first_line, strings) if fence == "---" else _read_toml(block, first_line)
     if not isinstance(front, dict):
         raise Unreadable(
             "the front matter has no fields. Put a space after each colon.", first_line
@@ -63,7 +64,7 @@ def _read_toml(block: str, first_line: int) -> Any:
         raise Unreadable(f"the front matter is not valid TOML: {error}.", first_line) from None
 
 
-def _read_yaml(block: str, first_line: int) -> Any:
+def _read_yaml(block: str, first_line: int, strings: set[str]) -> Any:
     import yaml
 
     allowance = 10 * limits.FRONT_MATTER_CHARACTERS
@@ -83,7 +84,8 @@ def _read_yaml(block: str, first_line: int) -> Any:
             for key, item in node.value:
                 name = str(value_of(key, depth + 1, True))
                 # YAML would turn the title "No" into False, and the category "3.10" into 3.1.
-                mapping[name] = value_of(item, depth + 1, not depth and name in _COLUMNS)
+                is_string = name in _COLUMNS or folded(name) in strings
+                mapping[name] = value_of(item, depth + 1, not depth and is_string)
             merged = mapping.pop("<<", [])
             for other in merged if isinstance(merged, list) else [merged]:
                 mapping = (other if isinstance(other, dict) else {}) | mapping

@@ -2,10 +2,12 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from whoosh_tfidf.query.fields import Declaration
 from whoosh_tfidf.sources.errors import SourceError
+from whoosh_tfidf.sources.notation import Notation
 
 _SUFFIXES = {
     "html": (".html", ".htm", ".xhtml"),
@@ -17,6 +19,7 @@ _SUFFIXES = {
     "jsonl": (".jsonl", ".ndjson"),
 }
 FORMATS = tuple(_SUFFIXES)
+_REPEATABLE = ("text_columns", "list_columns")
 
 
 def format_of(name: str) -> str | None:
@@ -32,6 +35,8 @@ class ReadOptions:
     `language` says which Windows code page to expect beside Unicode; `encoding` overrides both.
     `format`, one of FORMATS, is for standard input and for named files of an unknown type.
     The columns are for tables and JSON. Several `text_columns` are joined.
+    A cell of the `list_columns` holds several values.
+    `fields` are the collection's. Their values get their types, as they are written in `locale`.
     `private_pages` reads drafts and noindex pages too. No later run inherits it.
     An empty string stands for the default, and so undoes the setting of an earlier run.
     """
@@ -45,10 +50,15 @@ class ReadOptions:
     category_column: str | None = None
     url_column: str | None = None
     private_pages: bool = False
+    list_columns: Sequence[str] = ()
+    locale: str | None = None
+    fields: Mapping[str, Declaration] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        names = [self.text_columns] if isinstance(self.text_columns, str) else self.text_columns
-        object.__setattr__(self, "text_columns", tuple(names))
+        for option in _REPEATABLE:
+            names = getattr(self, option)
+            object.__setattr__(self, option, (names,) if isinstance(names, str) else tuple(names))
+        Notation(self.locale)  # It checks the name.
         if self.format and self.format not in FORMATS:
             raise SourceError(f"No format {self.format!r}. The formats are: {', '.join(FORMATS)}.")
         try:
@@ -61,10 +71,10 @@ class ReadOptions:
     def over(self, recorded: Mapping[str, Any]) -> Self:
         """These options, with an earlier run's `as_record()` for those that are not given."""
         given = {name: value for name, value in vars(self).items() if value not in (None, ())}
-        if "text_columns" in given:
-            given["text_columns"] = tuple(filter(None, self.text_columns))
+        for option in given.keys() & _REPEATABLE:
+            given[option] = tuple(filter(None, given[option]))
         return replace(self, **{**recorded, **given})
 
     def as_record(self) -> dict[str, Any]:
-        lasting = vars(self).keys() - {"language", "private_pages"}
+        lasting = vars(self).keys() - {"language", "private_pages", "fields"}
         return {name: value for name, value in vars(self).items() if value and name in lasting}

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from whoosh_tfidf.sources import limits
+from whoosh_tfidf.sources.declared import Declared
 from whoosh_tfidf.sources.decoding import Text
 from whoosh_tfidf.sources.errors import BadRecord, Cause, Place, Unreadable, Withheld, empty_export
-from whoosh_tfidf.sources.fields import Columns
+from whoosh_tfidf.sources.fields import Columns, with_lists
 from whoosh_tfidf.sources.front_matter import split_front_matter
 from whoosh_tfidf.sources.html import read_html
 from whoosh_tfidf.sources.json_rows import read_json, read_json_lines
@@ -28,6 +29,7 @@ from whoosh_tfidf.sources.listing import (
     shown,
 )
 from whoosh_tfidf.sources.markdown import read_markdown
+from whoosh_tfidf.sources.notation import Notation
 from whoosh_tfidf.sources.options import ReadOptions, format_of
 from whoosh_tfidf.sources.publishing import check_public
 from whoosh_tfidf.sources.tables import Row, read_table
@@ -97,9 +99,11 @@ def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
         format = format_of(file.path.name) or options.format
         text = Text(stream, options, is_html=format == "html")
         format = format or _format_of_pipe(text.start)
+        declared = Declared(options.fields, Notation(options.locale, options.language))
         if format in _PAGE_READERS:
             source = text.whole(limits.DOCUMENT_CHARACTERS)
-            yield 0, _page(file, _page_fields(source, format, options))
+            page = _page(file, _page_fields(source, format, options))
+            yield 0, declared.typed(page, page)
             return
         if format == "jsonl" and text.is_empty and file.path != STDIN:
             raise empty_export()
@@ -110,7 +114,7 @@ def _documents(file: SourceFile, options: ReadOptions) -> Iterator[Row]:
             rows = read_json(text, columns)
         else:
             rows = read_table(text, columns, "\t" if format == "tsv" else ",")
-        yield from _identified(rows, columns, file.id)
+        yield from _identified(rows, columns, declared, options.list_columns, file.id)
 
 
 def _format_of_pipe(start: str) -> str:
@@ -122,7 +126,8 @@ def _format_of_pipe(start: str) -> str:
 
 
 def _page_fields(source: str, format: str, options: ReadOptions) -> Document:
-    front, body = ({}, source) if format == "text" else split_front_matter(source)
+    strings = [name for name, kind in options.fields.items() if kind is str]
+    front, body = ({}, source) if format == "text" else split_front_matter(source, strings)
     fields = _PAGE_READERS[format](body)
     robots = fields.pop("robots", "")
     if not options.private_pages:
@@ -144,7 +149,7 @@ def _page(file: SourceFile, fields: Document) -> Document:
     return {"id": file.id, "url": url, **fields, "title": fields.get("title") or name.stem}
 
 
-def _identified(rows: Iterable[Row], columns: Columns, file_id: str) -> Iterator[Row]:
+def _identified(rows: Iterable[Row], columns: Columns, declared: Declared, lists: Sequence[str], file_id: str) -> Iterator[Row]:
     copies: Counter[str] = Counter()
     for row in rows:
         if isinstance(row, Unreadable):
@@ -152,16 +157,18 @@ def _identified(rows: Iterable[Row], columns: Columns, file_id: str) -> Iterator
             continue
         line, values = row
         try:
-            document = _row_fields(values, columns)
+            record = with_lists(values, lists) if lists and isinstance(values, dict) else values
+            document = _row_fields(record, columns)
+            typed = declared.typed(document, record)
         except Unreadable as fault:
             yield Unreadable(str(fault), line, repr(values))
             continue
         if "id" not in document:
-            digest = _digest(document)
+            digest = _digest(document)  # Not of `typed`, or declaring a field would change ids.
             copies[digest] += 1
             copy = f"-{copies[digest]}" if copies[digest] > 1 else ""
-            document = {"id": f"{file_id}#{digest}{copy}", **document}
-        yield line, document
+            typed = {"id": f"{file_id}#{digest}{copy}", **typed}
+        yield line, typed
 
 
 def _row_fields(values: Any, columns: Columns) -> Document:

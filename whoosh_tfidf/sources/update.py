@@ -269,8 +269,10 @@ def _without(ids: dict[str, int], taken: dict[str, Any]) -> dict[str, int]:
 
 
 def _lasting(options: ReadOptions, path: Path) -> dict[str, Any]:
-    """What later runs inherit. The next pipe may well have another format and encoding."""
-    return (replace(options, format=None, encoding=None) if path == STDIN else options).as_record()
+    """What later runs inherit. The next pipe may well be written in another way."""
+    if path == STDIN:
+        options = replace(options, format=None, encoding=None, locale=None)
+    return options.as_record()
 
 
 def _settings(file: SourceFile, options: ReadOptions) -> str:

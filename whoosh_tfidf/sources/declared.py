@@ -1,0 +1,64 @@
+"""A record's values for the fields that a collection declares, each in its field's type."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from whoosh_tfidf.query.fields import Declaration, Text
+from whoosh_tfidf.query.values import KINDS
+from whoosh_tfidf.sources.errors import Unreadable
+from whoosh_tfidf.sources.fields import folded, plain, strings_in
+from whoosh_tfidf.sources.notation import Ambiguous, Notation
+
+_NOTHING = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", r"\n"}
+_GIVE_LOCALE = "Say how the file is written, as with --locale en_US, en_GB or de."
+
+
+class Declared:
+    def __init__(
+        self, fields: Mapping[str, Declaration], notation: Notation, cure: str = _GIVE_LOCALE
+    ) -> None:
+        """`cure` is what to do about an ambiguous value."""
+        # The readers make these two themselves, as strings.
+        self._fields = {name: kind for name, kind in fields.items() if name not in ("title", "url")}
+        self._notation, self._cure = notation, cure
+
+    def typed(self, document: dict[str, Any], record: Mapping[str, Any]) -> dict[str, Any]:
+        """`record` is what the document was made of. A column may be its title, and a field too."""
+        if not self._fields:
+            return document
+        columns = {folded(name): name for name in record if isinstance(name, str)}
+        typed = {}
+        for name, kind in self._fields.items():
+            if (column := name if name in record else columns.get(folded(name))) is not None:
+                typed[name] = self._value(record[column], kind, column)
+                document = {key: value for key, value in document.items() if key != column}
+        return document | {name: value for name, value in typed.items() if value is not None}
+
+    def _value(self, given: Any, kind: Declaration, column: str) -> Any:
+        """None if it is absent."""
+        if isinstance(given, list):
+            values = [self._value(item, kind, column) for item in given]
+            return [value for value in values if value is not None]
+        if kind is str or isinstance(kind, Text):
+            given = " ".join(strings_in(plain(given), column)) or None
+        elif isinstance(given, str):
+            given = self._read(given, kind, column)
+        elif kind is bool and given in (0, 1):
+            given = bool(given)
+        if given is None or given != given or isinstance(kind, Text):
+            return plain(given)
+        try:
+            KINDS[kind].term(given)
+        except (TypeError, ValueError, OverflowError):
+            holds = KINDS[kind].description
+            raise Unreadable(f"{column!r} holds {holds}, not {given!r:.80}. Correct it.") from None
+        return kind(given) if kind in (int, float) else given
+
+    def _read(self, text: str, kind: type, column: str) -> Any:
+        if text.strip().lower() in _NOTHING:
+            return None
+        try:
+            return self._notation.read(text, kind)
+        except ValueError as error:
+            cure = self._cure if isinstance(error, Ambiguous) else "Correct it, or leave it empty."
+            raise Unreadable(f"{text!r:.80} in {column!r} {error}. {cure}") from None
