@@ -144,7 +144,8 @@ def test_serve_names_a_port_that_is_taken(cli, site):
     ("arguments", "status", "message"),
     [
         ("serach site x", 2, "The commands are: index, search"),
-        ("search site", 2, "QUERY"),
+        ("search", 2, "INDEX"),
+        ("search stock --sort body", 1, "stock Whoosh index"),
         ("search site x --limit 0", 2, "from 1 up"),
         ("search site x --jsno", 2, "--jsno"),
         ("search site x --field text", 2, "title:word"),

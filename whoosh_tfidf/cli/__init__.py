@@ -19,6 +19,7 @@ COMMANDS = {
     "similarity": "measure how alike two texts are",
     "keywords": "list the words that mark a document, a text or each category",
     "classify": "tell which category a text belongs to",
+    "synonyms": "set or list the words that stand for each other",
     "evaluate": "compare rankings on queries with relevance judgments",
     "serve": "serve a search page and a JSON API",
     "info": "describe an index, and check it for damage",

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.failures import MISUSED
@@ -63,12 +63,10 @@ class Parser(argparse.ArgumentParser):
         )
 
     def add_fields(self) -> None:
-        self.add_argument(
+        self.add_repeated(
             "--field",
-            action="append",
-            default=[],
-            metavar="NAME",
-            help="in a stock Whoosh index, a field to search; repeatable (default: text fields)",
+            "NAME",
+            "in a stock Whoosh index, a field to search; repeatable (default: text fields)",
         )
         self.add_argument(
             "--id-field",
@@ -76,8 +74,28 @@ class Parser(argparse.ArgumentParser):
             help="in a stock Whoosh index, the stored field that names a document",
         )
 
+    def add_repeated(self, option: str, metavar: str, help: str, **more: Any) -> None:
+        self.add_argument(option, action="append", default=[], metavar=metavar, help=help, **more)
+
+    def add_where(self, what: str = "only documents that meet it") -> None:
+        examples = "tags=steel, tags!=glass, 'price>=10', all:tags=red, has:price or no:price"
+        self.add_repeated("--where", "CONDITION", f"{what}, as in {examples}; repeatable")
+
     def add_ranking(self) -> None:
         self.add_argument("--category", metavar="NAME", help="only documents in this category")
+        self.add_where()
+        self.add_argument(
+            "--match",
+            choices=("any", "all"),
+            default="any",
+            help="which of the words a hit needs (default: any)",
+        )
+        self.add_argument(
+            "--no-syntax",
+            action="store_false",
+            dest="syntax",
+            help="take quotes, signs, asterisks and colons in the query as plain text",
+        )
         self.add_argument("--ranking", metavar="NAME", help=ranking_help())
         self.add_argument(
             "--expand", action="store_true", help="add words from the best hits to the query"

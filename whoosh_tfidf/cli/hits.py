@@ -4,24 +4,39 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 
-from whoosh_tfidf.backends.page import Hit, Snippet
+from whoosh_tfidf.backends.page import Hit, Snippet, as_json
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.terminal import BOLD, DIM, MARK, Piece
 
 _WIDEST = 100
 
 
-def say_hits(hits: Sequence[Hit], first_rank: int = 1) -> None:
+def say_hits(
+    hits: Sequence[Hit], first_rank: int = 1, fields: Sequence[str] = (), scored: bool = True
+) -> None:
     digits = len(str(first_rank + len(hits) - 1))
     indent = " " * (digits + 2)
     for rank, hit in enumerate(hits, first_rank):
         terminal.say(f"{rank:{digits}}. ", (hit.title or hit.id, BOLD))
         facts = [hit.id] if hit.title else []
         facts += [f"[{name}]" for name in hit.categories]
-        terminal.say(indent, ("  ".join([*facts, f"score {hit.score:.4g}"]), DIM))
+        held = [name for name in dict.fromkeys(fields) if name in hit.fields]
+        facts += [f"{name}: {shown(hit.fields[name])}" for name in held]
+        facts += [f"score {hit.score:.4g}"] if scored else []
+        if facts:
+            terminal.say(indent, ("  ".join(facts), DIM))
         for start, end in _lines(hit.snippet, len(indent)):
             terminal.say(indent, *_marked(hit.snippet, start, end))
         terminal.say()
+
+
+def shown(value: object) -> str:
+    """A field's value, as `--where` takes it."""
+    if isinstance(plain := as_json(value), list):
+        return ", ".join(map(shown, plain))
+    if isinstance(plain, bool):
+        return "yes" if plain else "no"
+    return "none" if plain is None else str(plain)
 
 
 def _lines(text: str, indent: int) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """The INDEX argument, as a collection or as an index that stock Whoosh made."""
 
 from pathlib import Path
+from typing import Any
 
 from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.cli.arguments import Arguments
@@ -10,6 +11,8 @@ from whoosh_tfidf.errors import InputError
 
 def open_index(arguments: Arguments) -> Collection:
     path = Path(arguments.index)
+    if any(getattr(arguments, option, None) for option in ("where", "sort", "facet")):
+        _require_collection(path, "--where, --sort and --facet need")
     fields, id_field = getattr(arguments, "field", []), getattr(arguments, "id_field", None)
     if not is_collection(path):
         from whoosh_tfidf.backends.stock import StockBackend
@@ -17,19 +20,44 @@ def open_index(arguments: Arguments) -> Collection:
         return Collection(path, StockBackend(path, _whoosh_name(path), fields, id_field))
     if fields or id_field:
         arguments.misused(
-            "--field and --id-field are for stock Whoosh indexes. To search titles, use title:word"
+            "--field and --id-field are for stock Whoosh indexes. To search titles, use title:word,"
+            " and to filter by a field, --where NAME=VALUE"
         )
     return Collection.open(path)
 
 
 def open_collection(path: str, command: str) -> Collection:
+    _require_collection(Path(path), f"`{command}` needs")
+    return Collection.open(path)
+
+
+def where_in(arguments: Arguments, index: Collection) -> dict[str, Any]:
+    if not arguments.where:
+        return {}
+    from whoosh_tfidf.sources.conditions import where_of  # A plain search starts sooner without.
+
+    return where_of(arguments.where, index.snapshot().fields)
+
+
+def view_of(arguments: Arguments, collection: Collection) -> Collection:
+    """As if it held only the documents that `--where` lets through."""
+    return collection.restricted(where_in(arguments, collection)) if arguments.where else collection
+
+
+def search_options(arguments: Arguments, index: Collection) -> dict[str, Any]:
+    """Those that `search` and `explain` share."""
+    names = "category", "ranking", "expand", "match", "syntax"
+    options = {name: getattr(arguments, name) for name in names}
+    return options | {"where": where_in(arguments, index) or None}
+
+
+def _require_collection(path: Path, what_needs: str) -> None:
     if not is_collection(path):
-        _whoosh_name(Path(path))
+        _whoosh_name(path)
         raise InputError(
-            f"{path} is a stock Whoosh index, and `{command}` needs one that `whoosh-tfidf index` "
+            f"{path} is a stock Whoosh index, and {what_needs} one that `whoosh-tfidf index` "
             "made. The commands search, explain, evaluate and info work on both."
         )
-    return Collection.open(path)
 
 
 def _whoosh_name(path: Path) -> str:

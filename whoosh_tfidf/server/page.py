@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from whoosh_tfidf.server.parameters import MAX_OFFSET, MAX_QUERY, Parameters
-from whoosh_tfidf.server.site import Site, largest_facets
+from whoosh_tfidf.server.site import Site, largest
 
 _HITS, _UNFOLDED_CATEGORIES = 10, 6
 _STYLE, _SCRIPT = (
@@ -55,8 +55,7 @@ class View:
 
 
 class SearchPage:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, title: str) -> None:
         self._templates = Environment(
             loader=PackageLoader(__package__),
             autoescape=True,
@@ -67,28 +66,29 @@ class SearchPage:
         )
         self._templates.filters.update(thousands="{:,}".format, figure=_figure, digest=_digest)
         self._templates.globals.update(
-            site=site, View=View, style=_STYLE, script=_SCRIPT, max_query=MAX_QUERY
+            title=title, View=View, style=_STYLE, script=_SCRIPT, max_query=MAX_QUERY
         )
 
-    def answer(self, given: Parameters) -> str:
+    def answer(self, site: Site, given: Parameters) -> str:
         typed = given.query()
-        view = View(self._site.finished(typed), given.category(), given.offset(), given.text("why"))
-        results = self._results(view, typed) if typed.strip() else {"status": ""}
+        view = View(site.finished(typed), given.category(), given.offset(), given.text("why"))
+        results = self._results(site, view, typed) if typed.strip() else {"status": ""}
         template = "fragment.html" if given.text("fragment") else "page.html"
         return self._templates.get_template(template).render(results, typed=typed)
 
     def error(self, message: str) -> str:
         return self._templates.get_template("page.html").render(typed="", status=message)
 
-    def _results(self, view: View, typed: str) -> dict[str, Any]:
-        page = self._site.search(view.q, _HITS, view.offset, view.category)
+    def _results(self, site: Site, view: View, typed: str) -> dict[str, Any]:
+        page = site.search(view.q, _HITS, view.offset, view.category)
         # What looks half typed may be misspelt instead.
-        as_typed = page if view.q == typed else self._site.search(typed, 0, 0, None)
-        names = list(largest_facets(page, view.category))
+        as_typed = page if view.q == typed else site.search(typed, 0, 0, None)
+        names = list(largest(page.facets, [view.category]))
         unfolded = names[:_UNFOLDED_CATEGORIES]
         if view.category and view.category not in unfolded:
             unfolded.append(view.category)
         return {
+            "site": site,
             "view": view,
             "page": page,
             "status": _summary(view, page.total),

@@ -10,7 +10,9 @@ from whoosh_tfidf.query.values import MAX_NAME
 MAX_QUERY = 1_000  # Characters of `q`.
 MAX_LIMIT = 100
 MAX_OFFSET = 10_000
+MAX_REPEATS = {"where": 100, "sort": 4, "facet": 16}
 
+_LONGEST_CONDITION = MAX_NAME + 100
 _BROKEN_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _NUMBER = re.compile(r"[0-9]{1,9}")
 
@@ -35,16 +37,18 @@ class Parameters:
         value, *repeats = self._given.get(name, [""])
         if repeats:
             raise BadParameter(name, "must be given only once")
-        if _BROKEN_ESCAPE.search(value):
-            raise BadParameter(name, "has a % that starts no escape; write it as %25")
-        try:
-            text = unquote_to_bytes(value.replace("+", " ").encode("latin-1")).decode()
-        except UnicodeDecodeError:
-            raise BadParameter(name, "must be percent-encoded UTF-8") from None
-        if "\0" in text:
-            raise BadParameter(name, "must not contain a NUL character")
-        if len(text) > longest:
-            raise BadParameter(name, f"has {len(text):,} characters; the limit is {longest:,}")
+        return _decoded(name, value, longest)
+
+    def texts(self, name: str) -> list[str]:
+        """Of one that may be repeated. An empty one is absent, as when a form sends it."""
+        if len(values := self._given.get(name, [])) > MAX_REPEATS[name]:
+            raise BadParameter(name, f"may be given {MAX_REPEATS[name]} times at most")
+        return [_decoded(name, value, _LONGEST_CONDITION) for value in values if value]
+
+    def choice(self, name: str, *choices: str) -> str:
+        """The first is the default."""
+        if (text := self.text(name) or choices[0]) not in choices:
+            raise BadParameter(name, f"must be {' or '.join(choices)}")
         return text
 
     def required(self, name: str) -> str:
@@ -69,3 +73,17 @@ class Parameters:
         if not (_NUMBER.fullmatch(text) and low <= int(text) <= high):
             raise BadParameter(name, f"must be a whole number from {low} to {high}")
         return int(text)
+
+
+def _decoded(name: str, value: str, longest: int) -> str:
+    if _BROKEN_ESCAPE.search(value):
+        raise BadParameter(name, "has a % that starts no escape; write it as %25")
+    try:
+        text = unquote_to_bytes(value.replace("+", " ").encode("latin-1")).decode()
+    except UnicodeDecodeError:
+        raise BadParameter(name, "must be percent-encoded UTF-8") from None
+    if "\0" in text:
+        raise BadParameter(name, "must not contain a NUL character")
+    if len(text) > longest:
+        raise BadParameter(name, f"has {len(text):,} characters; the limit is {longest:,}")
+    return text

@@ -1,30 +1,28 @@
 """A collection as the public sees it."""
 
-import json
 import re
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 from whoosh_tfidf.backends.folder.schema import TEXT
 from whoosh_tfidf.backends.page import Hit, Page
 from whoosh_tfidf.collection.collection import Collection
-from whoosh_tfidf.errors import UnknownDocumentError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.searcher.rankings import RankingChoice
+from whoosh_tfidf.server.access import Where, view_of
+from whoosh_tfidf.server.exposure import exposed
 from whoosh_tfidf.server.links import link_to
 
 MAX_FACETS = 200
 _LAST_WORD = re.compile(r"\b\w+\Z")
 
 
-def largest_facets(page: Page, chosen: str | None) -> dict[str, int]:
-    """The chosen category is among them, however small."""
-    facets = dict(islice(page.facets.items(), MAX_FACETS))
-    if chosen in page.facets:
-        facets[chosen] = page.facets[chosen]
-    return facets
+def largest(counts: dict[Any, int], chosen: Iterable[Any]) -> dict[Any, int]:
+    """The chosen values are among them, however small."""
+    kept = dict(islice(counts.items(), MAX_FACETS))
+    return kept | {value: counts[value] for value in chosen if value in counts}
 
 
 @dataclass(frozen=True)
@@ -35,11 +33,15 @@ class Site:
     ranking: RankingChoice
     title: str
 
-    def search(self, text: str, limit: int, offset: int, category: str | None) -> Page:
-        return self.collection.search(text, limit, offset, category, self.ranking)
+    def seen(self, where: Where | None) -> Self:
+        """What one request is answered from: one commit, its own documents, the exposed fields."""
+        return replace(self, collection=exposed(view_of(self.collection, where), self.fields))
 
-    def explain(self, text: str, id: str, category: str | None) -> Explanation:
-        return self.collection.explain(text, id, self.ranking, category=category)
+    def search(self, text: str, limit: int, offset: int, category: str | None, **more: Any) -> Page:
+        return self.collection.search(text, limit, offset, category, self.ranking, **more)
+
+    def explain(self, text: str, id: str, category: str | None, **more: Any) -> Explanation:
+        return self.collection.explain(text, id, self.ranking, category=category, **more)
 
     def finished(self, text: str) -> str:
         """The text, with its likeliest ending if its last word is only the start of one."""
@@ -52,16 +54,7 @@ class Site:
         return link_to(hit.url, self.base_url)
 
     def public(self, hit: Hit) -> dict[str, Any]:
-        return hit.as_dict() | {"url": self.link(hit), "fields": self._named_fields(hit)}
-
-    def _named_fields(self, hit: Hit) -> dict[str, Any]:
         named = {name: hit.fields[name] for name in self.fields if name in hit.fields}
         if TEXT in self.fields:
-            with suppress(UnknownDocumentError):  # Deleted since the search.
-                named[TEXT] = self.collection.get(hit.id)[TEXT]
-        if not named:
-            return named
-        # A field may hold what JSON cannot, such as a date or NaN.
-        return json.loads(
-            json.dumps(named, default=str, skipkeys=True), parse_constant=lambda _: None
-        )
+            named[TEXT] = self.collection.get(hit.id).get(TEXT, "")
+        return replace(hit, url=self.link(hit), fields=named).as_dict()

@@ -9,6 +9,7 @@ from whoosh_tfidf.sources.errors import Unreadable
 from whoosh_tfidf.sources.fields import folded, plain, strings_in
 from whoosh_tfidf.sources.notation import Ambiguous, Notation
 
+_OWN = ("id", "title", "text", "category", "url")  # The readers make these themselves.
 _NOTHING = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", r"\n"}
 _GIVE_LOCALE = "Say how the file is written, as with --locale en_US, en_GB or de."
 
@@ -18,8 +19,7 @@ class Declared:
         self, fields: Mapping[str, Declaration], notation: Notation, cure: str = _GIVE_LOCALE
     ) -> None:
         """`cure` is what to do about an ambiguous value."""
-        # The readers make these two themselves, as strings.
-        self._fields = {name: kind for name, kind in fields.items() if name not in ("title", "url")}
+        self._fields = {name: kind for name, kind in fields.items() if name not in _OWN}
         self._notation, self._cure = notation, cure
 
     def typed(self, document: dict[str, Any], record: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,12 +27,14 @@ class Declared:
         if not self._fields:
             return document
         columns = {folded(name): name for name in record if isinstance(name, str)}
-        typed = {}
+        typed = dict(document)
         for name, kind in self._fields.items():
             if (column := name if name in record else columns.get(folded(name))) is not None:
-                typed[name] = self._value(record[column], kind, column)
-                document = {key: value for key, value in document.items() if key != column}
-        return document | {name: value for name, value in typed.items() if value is not None}
+                if column not in _OWN and (column == name or column not in self._fields):
+                    typed.pop(column, None)
+                if (value := self._value(plain(record[column]), kind, column)) is not None:
+                    typed[name] = value
+        return typed
 
     def _value(self, given: Any, kind: Declaration, column: str) -> Any:
         """None if it is absent."""
@@ -40,13 +42,13 @@ class Declared:
             values = [self._value(item, kind, column) for item in given]
             return [value for value in values if value is not None]
         if kind is str or isinstance(kind, Text):
-            given = " ".join(strings_in(plain(given), column)) or None
+            given = " ".join(strings_in(given, column)) or None
         elif isinstance(given, str):
             given = self._read(given, kind, column)
         elif kind is bool and given in (0, 1):
             given = bool(given)
-        if given is None or given != given or isinstance(kind, Text):
-            return plain(given)
+        if given is None or isinstance(kind, Text):
+            return given
         try:
             KINDS[kind].term(given)
         except (TypeError, ValueError, OverflowError):

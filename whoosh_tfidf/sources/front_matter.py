@@ -49,7 +49,9 @@ def split_front_matter(source: str, strings: Iterable[str] = ()) -> tuple[dict[s
 def _read_block(fence: str, block: str, first_line: int, strings: set[str]) -> dict[str, Any]:
     if len(block) > limits.FRONT_MATTER_CHARACTERS:
         raise limits.too_long("the front matter", limits.FRONT_MATTER_CHARACTERS, 1)
-    front = _read_yaml(block, first_line, strings) if fence == "---" else _read_toml(block, first_line)
+    front = (
+        _read_yaml(block, first_line, strings) if fence == "---" else _read_toml(block, first_line)
+    )
     if not isinstance(front, dict):
         raise Unreadable(
             "the front matter has no fields. Put a space after each colon.", first_line

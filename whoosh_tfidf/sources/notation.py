@@ -7,7 +7,6 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
-from unicodedata import normalize
 
 from whoosh_tfidf.sources.errors import SourceError
 
@@ -15,11 +14,13 @@ _YES = "1 true t yes y on x ✓ ja j wahr tak prawda oui vrai sí si sì sim ver
 _NO = "0 false f no n off nein falsch nie fałsz non faux não nee falso нет 否"
 _ANSWERS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
+_AS_ASCII = str.maketrans("０１２３４５６７８９．，－／：−", "0123456789.,-/:-")
 _CURRENCY = re.compile(r"^([-+(]?) ?[$£¥€₹₽] ?| ?(?:[$£¥€₹₽]|zł)(?=\)?$)")
+_ACCOUNTANTS_MINUS = re.compile(r"^\((.*)\)$|^(.*)-$")
 _NUMBER = r"""
     (?P<sign>[-+]?)
     (?P<whole> \d* | [1-9]\d{0,2} (?P<gap>[GROUP\ '’]) (?:\d{2,3}(?P=gap))* \d{3} )
-    (?: [POINT] (?P<rest>\d*) )? (?P<power> e[-+]?\d{1,3} )?
+    (?: [POINT] (?P<rest>\d*) )? (?(gap) | (?P<power> e[-+]?\d{1,3} )? )
     """
 _NUMBERS = {
     point: re.compile(_NUMBER.replace("POINT", point).replace("GROUP", group), re.VERBOSE)
@@ -30,9 +31,11 @@ _CLOCK = re.compile(
     \ ? (?P<half>[ap]m)? \ ? (?: (?P<utc>z|utc|gmt) | (?P<offset>[-+]\d\d:?\d\d) )? $""",
     re.VERBOSE,
 )
-_DAY = re.compile(r"(\w+?)(?:st|nd|rd|th)?GAP(\w+?)(?:st|nd|rd|th)?GAP(\d+)[.日]?".replace(
-    "GAP", r"(?: de | of |[-./, 年月]+)"
-))
+_DAY = re.compile(
+    r"(\w+?)(?:st|nd|rd|th)?GAP(\w+?)(?:st|nd|rd|th)?GAP(\d+)[.日]?".replace(
+        "GAP", r"(?: de | of |[-./, 年月]+)"
+    )
+)
 _CENTURY_TURN = 69  # As in POSIX: a year of two digits is one from 1969 to 2068.
 
 
@@ -45,7 +48,7 @@ class Notation:
 
     def __init__(self, locale: str | None = None, language: str = "en") -> None:
         self._locale, self._language = locale, language
-        self._points, self._order = _conventions(locale) if locale else (".,", None)
+        self._points, self._order = _conventions(locale) if locale else (".,", "")
 
     def read(self, text: str, kind: type) -> Any:
         """A ValueError's message goes on from the value: "is not a number"."""
@@ -57,7 +60,7 @@ class Notation:
             datetime: (self._moments, "a time such as 2026-12-31 23:59"),
         }
         reader, description = readers[kind]
-        readings = set(reader(" ".join(normalize("NFKC", text).lower().split())))
+        readings = set(reader(" ".join(text.translate(_AS_ASCII).lower().split())))
         if len(readings) > 1:
             raise Ambiguous(f"could be {' or '.join(sorted(map(str, readings)))}")
         if not readings:
@@ -66,9 +69,8 @@ class Notation:
         return readings.pop()
 
     def _numbers(self, text: str) -> Iterator[Decimal]:
-        text = _CURRENCY.sub(r"\1", text.replace("−", "-"))
-        if text.startswith("(") and text.endswith(")"):  # An accountant's minus.
-            text = f"-{text[1:-1]}"
+        text = _CURRENCY.sub(r"\1", text)
+        text = _ACCOUNTANTS_MINUS.sub(r"-\1\2", text)
         for point in self._points:
             if (found := _NUMBERS[point].fullmatch(text)) and (found["whole"] or found["rest"]):
                 sign, whole, gap, rest, power = found.groups("")

@@ -149,7 +149,9 @@ def _page(file: SourceFile, fields: Document) -> Document:
     return {"id": file.id, "url": url, **fields, "title": fields.get("title") or name.stem}
 
 
-def _identified(rows: Iterable[Row], columns: Columns, declared: Declared, lists: Sequence[str], file_id: str) -> Iterator[Row]:
+def _identified(
+    rows: Iterable[Row], columns: Columns, declared: Declared, lists: Sequence[str], file_id: str
+) -> Iterator[Row]:
     copies: Counter[str] = Counter()
     for row in rows:
         if isinstance(row, Unreadable):

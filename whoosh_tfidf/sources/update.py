@@ -66,7 +66,7 @@ class Update:
         named, forgotten = [locate(name) for name in sources], [locate(name) for name in forget]
         scope = self._scope = Scope(manifest, self._index, named, forgotten, exclude, follow_links)
         self._before = scope.before
-        self._known = _ids([*scope.before.values(), *scope.others.values()])
+        self._known = ids_in([*scope.before.values(), *scope.others.values()])
         self._present = self._known if present is None else present
         self.files: list[SourceFile] = []
         self._left_out: dict[Path, Cause] = {}
@@ -139,7 +139,9 @@ class Update:
         ours = [after[_key(file)] for file in self.files]
         self._outcome = Outcome(
             manifest=self._manifest(after),
-            deleted=sorted(id for id in self._known - _ids(after.values()) if id in self._present),
+            deleted=sorted(
+                id for id in self._known - ids_in(after.values()) if id in self._present
+            ),
             added=added,
             updated=updated,
             unchanged=sum(len(entry["ids"]) for entry in ours) - added - updated,
@@ -260,7 +262,7 @@ def _possibly_skipped(old: FileEntry, new: FileEntry) -> dict[str, int]:
     return old["kept"] | old["ids"] if is_newly_bad else old["kept"]
 
 
-def _ids(entries: Iterable[FileEntry]) -> set[str]:
+def ids_in(entries: Iterable[FileEntry]) -> set[str]:
     return {id for entry in entries for ids in (entry["ids"], entry["kept"]) for id in ids}
 
 

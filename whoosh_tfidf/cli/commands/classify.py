@@ -4,7 +4,7 @@ from typing import Any
 
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
-from whoosh_tfidf.cli.opening import open_collection
+from whoosh_tfidf.cli.opening import open_collection, view_of
 from whoosh_tfidf.cli.texts import add_encoding, texts_in, whole_file
 from whoosh_tfidf.sources import FORMATS, ReadOptions
 
@@ -24,6 +24,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="NAME",
         help="ridge (the default), or markov for that of Zhou, Yu and Guo (2015)",
     )
+    parser.add_where("learn only from documents that meet it")
     parser.add_limit("categories", default=5)
     parser.add_json()
     add_encoding(parser)
@@ -36,11 +37,12 @@ def run(arguments: Arguments) -> None:
     if bool(arguments.text) == (arguments.file is not None):
         arguments.misused("give either a TEXT or --file")
     with open_collection(arguments.index, "classify") as collection:
+        view = view_of(arguments, collection)
         if arguments.text:
             text = " ".join(arguments.text)
             if text == "-":
                 text = whole_file(text, arguments, collection.language)
-            _say_one(collection.classify(text, arguments.method)[: arguments.limit], arguments)
+            _say_one(view.classify(text, arguments.method)[: arguments.limit], arguments)
             return
         options = ReadOptions(
             collection.language,
@@ -50,7 +52,7 @@ def run(arguments: Arguments) -> None:
             text_columns=arguments.text_column,
         )
         documents = texts_in(arguments.file, options)
-        answers = collection.classify_many([text for _, text in documents], arguments.method)
+        answers = view.classify_many([text for _, text in documents], arguments.method)
     pairs = [
         (id, each[: arguments.limit]) for (id, _), each in zip(documents, answers, strict=True)
     ]

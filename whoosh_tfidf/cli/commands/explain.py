@@ -2,7 +2,7 @@
 
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
-from whoosh_tfidf.cli.opening import open_index
+from whoosh_tfidf.cli.opening import open_index, search_options
 from whoosh_tfidf.errors import InputError
 
 EXAMPLES = """
@@ -19,8 +19,8 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> None:
-    options = {name: getattr(arguments, name) for name in ("ranking", "category", "expand")}
     with open_index(arguments) as index:
+        options = search_options(arguments, index)
         if (id := arguments.id) is None:
             page = index.search(arguments.query, limit=1, snippets=False, **options)
             if not page.hits:

@@ -9,6 +9,7 @@ A run that fails changes nothing.
 from argparse import BooleanOptionalAction
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from whoosh.index import LockError
@@ -19,6 +20,7 @@ from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.backends.protocol import Changes
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
+from whoosh_tfidf.cli.declaring import TYPES, Declaring, declaration
 from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.errors import InputError
@@ -28,6 +30,8 @@ EXAMPLES = """
 whoosh-tfidf index site.index docs/ faq.csv --language de
 whoosh-tfidf index site.index docs/ --exclude 'genindex*' --exclude drafts
 whoosh-tfidf index shop.index items.csv --id-column SKU --text-column Details
+whoosh-tfidf index shop.index items.csv --field price:float --field added:date --locale de
+whoosh-tfidf index shop.index items.csv --field tags:str --list-column tags
 whoosh-tfidf index site.index - < pages.jsonl
 whoosh-tfidf index site.index --forget faq.csv
 """
@@ -45,24 +49,27 @@ def add_arguments(parser: Parser) -> None:
         metavar="CODE",
         help="such as en, de or zh; set by the first run (default: en)",
     )
-    add(
+    parser.add_repeated(
         "--exclude",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="names or paths to leave out, from now on; repeatable, and '' clears them",
+        "PATTERN",
+        "names or paths to leave out, from now on; repeatable, and '' clears them",
     )
     add(
         "--follow-links",
         action=BooleanOptionalAction,
         help="also read what links lead to outside the source",
     )
+    parser.add_repeated("--forget", "SOURCE", "remove an earlier source's documents; repeatable")
+    parser.add_repeated(
+        "--field",
+        "NAME:TYPE",
+        f"a field to declare for good, as {TYPES}; repeatable",
+        type=declaration,
+    )
     add(
-        "--forget",
-        action="append",
-        default=[],
-        metavar="SOURCE",
-        help="remove an earlier source's documents; repeatable",
+        "--locale",
+        metavar="NAME",
+        help="how numbers and dates are written, such as en_US or de (default: any that is clear)",
     )
     add("--skip-bad", action="store_true", help="list bad records and go on without them")
     add("--encoding", metavar="NAME", help="such as utf-8, cp1250 or gbk (default: detected)")
@@ -75,6 +82,13 @@ def add_arguments(parser: Parser) -> None:
     columns = parser.add_argument_group("columns of tables and JSON (default: found by name)")
     columns.add_argument(
         "--text-column", action="append", default=[], metavar="NAME", help="repeat to join several"
+    )
+    columns.add_argument(
+        "--list-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="its cells hold several values; repeatable",
     )
     for field in _COLUMNS:
         columns.add_argument(f"--{field}-column", metavar="NAME")
@@ -149,14 +163,18 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
         encoding=arguments.encoding,
         format=arguments.format,
         text_columns=arguments.text_column,
+        list_columns=arguments.list_column,
+        locale=arguments.locale,
         **{f"{field}_column": getattr(arguments, f"{field}_column") for field in _COLUMNS},
     )
     with _batch(collection) as batch:
+        declaring = Declaring(collection.snapshot(), arguments.field)
+        declaring.begin(batch)
         update = Update(
             arguments.sources,
             collection.path,
             batch.manifest,
-            options,
+            replace(options, fields=declaring.fields),
             exclude=arguments.exclude,
             follow_links=arguments.follow_links,
             forget=arguments.forget,
@@ -169,6 +187,7 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
         with terminal.progress("Reading", total, unit) as advance:
             for document in update.documents(lambda _: advance(by_file)):
                 batch.add(document)
+                declaring.note(document)
                 advance(not by_file)
         outcome = update.outcome()
         if not update.files and not batch.manifest:
@@ -176,6 +195,8 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
             raise SourceError(f"There is nothing to read in {', '.join(arguments.sources)}. {why}")
         for id in outcome.deleted:
             batch.delete(id)
+        for document in declaring.others(outcome):
+            batch.add(document)
         batch.manifest = outcome.manifest
     return outcome
 

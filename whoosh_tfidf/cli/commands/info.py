@@ -8,6 +8,7 @@ from whoosh_tfidf.backends.folder.marker import is_collection
 from whoosh_tfidf.backends.folder.schema import CATEGORY
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
+from whoosh_tfidf.cli.declaring import spelled
 from whoosh_tfidf.cli.opening import open_index
 from whoosh_tfidf.cli.terminal import counted
 from whoosh_tfidf.kernels import is_compiled
@@ -39,6 +40,7 @@ def run(arguments: Arguments) -> None:
         findings = check_caches(index.index, labels) if arguments.check else []
         facts = index.info() | {"compiled": is_compiled()}
         if is_collection(index.path):
+            facts["fields"] = {name: spelled(kind) for name, kind in index.fields.items()}
             facts["sources"] = _sources(index.manifest(), index.path)
     if arguments.json:
         check = {"checksums": segments, "check": [asdict(finding) for finding in findings]}

@@ -4,7 +4,7 @@ from typing import Any
 
 from whoosh_tfidf.cli import terminal
 from whoosh_tfidf.cli.arguments import Arguments, Parser
-from whoosh_tfidf.cli.opening import open_collection
+from whoosh_tfidf.cli.opening import open_collection, view_of
 from whoosh_tfidf.cli.texts import add_subject, subject
 
 EXAMPLES = """
@@ -16,6 +16,7 @@ whoosh-tfidf keywords site.index
 
 def add_arguments(parser: Parser) -> None:
     add_subject(parser, required=False)
+    parser.add_where("use only documents that meet it")
     parser.add_limit("words")
     parser.add_json()
 
@@ -23,11 +24,12 @@ def add_arguments(parser: Parser) -> None:
 def run(arguments: Arguments) -> None:
     limit = arguments.limit
     with open_collection(arguments.index, "keywords") as collection:
+        view = view_of(arguments, collection)
         if given := subject(arguments, collection.language):
-            words = collection.keywords(id=given.get("id"), text=given.get("text"), limit=limit)
+            words = view.keywords(id=given.get("id"), text=given.get("text"), limit=limit)
             _say_words(words, arguments.json)
         else:
-            _say_categories(collection.category_keywords(limit), arguments.json)
+            _say_categories(view.category_keywords(limit), arguments.json)
 
 
 def _say_words(words: list[tuple[str, float]], as_json: bool) -> None:
