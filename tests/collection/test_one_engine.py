@@ -57,3 +57,8 @@ def test_a_minus_excludes_again_once_the_option_is_deleted(make):
     assert ids(site.search("tar -xzf")) == ["0", "1", "2"]
     site.delete("1")
     assert ids(site.search("tar -xzf")) == ["0"]
+
+
+def test_the_exact_sequence_comes_first_where_scores_tie(make):
+    site = make("path x os " + "z " * 6, "os.path " + "z " * 9, "other")
+    assert [hit.id for hit in site.search("os.path", ranking="max+markov")] == ["1", "0"]

@@ -70,3 +70,15 @@ def test_rank_and_whooshs_search_run_the_same_stage():
 def test_a_stage_that_gives_no_number_is_named(site):
     with pytest.raises(InputError, match="Scaled must give a finite score"):
         site.search("red", reranker=Scaled(lambda _: float("nan")))
+
+
+def test_a_stage_may_change_the_scores_in_place(site):
+    class InPlace(Stage):
+        depth = 3
+
+        def rescore(self, hits):
+            hits.scores *= 0.1
+            return hits.scores
+
+    plain = [hit.score / 10 for hit in site.search("red", reranker=None)]
+    assert [hit.score for hit in site.search("red", reranker=InPlace())] == pytest.approx(plain)

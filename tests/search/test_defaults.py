@@ -1,15 +1,18 @@
 """What a searcher does when it is told nothing, and what it must never show."""
 
 import pytest
-from whoosh import analysis, collectors, fields, qparser, query
+from whoosh import analysis, collectors, fields, qparser, query, scoring
 
 from tests.indexes import example_index, index_of
 from whoosh_tfidf import (
     BlendedTfIdf,
+    Bm25,
+    InputError,
     MarkovReranker,
     MaxTfIdf,
     SmoothedMarkovReranker,
     open_searcher,
+    set_cache_size,
     with_ranking,
 )
 
@@ -85,3 +88,28 @@ def test_a_time_limit_covers_the_work_of_matching():
         searcher.search_with_collector(Watched(query.Term("body", "string")), collector)
         assert len(collector.results()) == 3
     assert set(started) == {True}
+
+
+@pytest.mark.parametrize("options", [{}, {"scored": False}, {"sortedby": "body"}], ids=str)
+def test_a_filter_of_numbers_brings_back_no_deleted_document(options):
+    with open_searcher(index_of(["word"] * 3, deleted=[1])) as searcher:
+        results = searcher.search(query.Term("body", "word"), filter={0, 1, 2}, **options)
+        assert ([hit.docnum for hit in results], len(results)) == ([0, 2], 2)
+
+
+def test_a_model_that_gives_nan_is_named():
+    model = scoring.FunctionWeighting(lambda *_: float("nan"))
+    with pytest.raises(InputError, match="FunctionWeighting gave a score that is not a number"):
+        open_searcher(example_index(), model).rank("string", "body")
+
+
+def test_a_sweep_over_settings_keeps_few_scorers():
+    ix = example_index()
+    set_cache_size(0.1)
+    try:
+        for step in range(200):
+            searcher = open_searcher(ix, Bm25(k1=1 + step / 1000))
+            assert searcher.rank("string", "body")
+    finally:
+        set_cache_size(160)
+    assert len(searcher.statistics.memo) < 30

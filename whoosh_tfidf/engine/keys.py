@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whoosh_tfidf.arrays import Ints, mask_of
-from whoosh_tfidf.index.labels import Labels
 from whoosh_tfidf.index.matches import Matches
 from whoosh_tfidf.kernels.scoring import falling
 
@@ -28,12 +27,6 @@ def by_score(matches: Matches) -> Keys:
         return -matches.scores.item(examples[code])
 
     return Keys(codes, key, key)
-
-
-def by_labels(labels: Labels, docnums: Ints) -> Keys:
-    """For counting. A hit without a label has no entry, or the code -1."""
-    rows, codes = (None, labels.sole.take(docnums)) if labels.are_single else labels.of(docnums)
-    return Keys(codes, labels.names.__getitem__, labels.names.__getitem__, rows)
 
 
 def by_values(values: list[Any], name: Callable[[Any], Any], rows: Ints | None = None) -> Keys:

@@ -162,7 +162,8 @@ class Matcher:
             case tree.AllBut(excluded):
                 mask |= self.index.live & ~self.mask(excluded)
             case tree.Given(docnums):
-                mask[np.asarray(docnums, np.intp)] = True
+                given = np.asarray(docnums, np.intp)
+                mask[given] = self.index.live[given]
             case _:
                 mask[self.matches(node).docnums] = True
 

@@ -175,7 +175,7 @@ class Search:
             return
         lowest = found.scores.min(where=leads, initial=np.inf)
         highest = found.scores.max(where=~leads, initial=0)
-        if 0 < lowest <= highest:
+        if 0 < lowest <= highest * (1 + 1e-9):  # Scores that differ in their last bits are ties.
             self._demotion = _BEHIND * float(lowest / highest)
         self._firsts = found.docnums[leads]
         scores = np.where(leads, found.scores, found.scores * self._demotion)
@@ -195,7 +195,9 @@ class Search:
             )
             depth = min(depth, len(firsts) or depth)
         hits = Window(self.request, *as_columns(ranking[:depth]), self._order(), self._read)
-        scores = np.asarray(stage.rescore(hits), np.float64)
+        before = hits.scores.copy()
+        scores = np.array(stage.rescore(hits), np.float64)
+        hits.scores = before  # The stage may have changed them in place.
         if scores.shape != hits.scores.shape or not np.isfinite(scores).all():
             raise InputError(f"{type(stage).__name__} must give a finite score for each hit.")
         reranked = self.matcher.index.top_k.of_scores(hits.docnums, scores, depth)

@@ -24,6 +24,7 @@ class Cache(dict[K, V]):
     """
 
     compute: Callable[[K], V]
+    fixed_bytes = 0  # What it holds besides its entries.
 
     def __init__(self, compute: Callable[[K], V] | None = None) -> None:
         """A subclass may define `compute` as a method, which as an argument would make a cycle."""
@@ -64,7 +65,9 @@ class Memo(dict[Hashable, Any]):
             with self._turns.setdefault(turn, threading.RLock()):
                 if (value := self.get(key)) is None:
                     value = self[key] = compute()
-                    _BUDGET.make_room(sparing=value)
+                    _BUDGET.room -= _size_in_memo(value)
+                    if _BUDGET.room < 0:
+                        _BUDGET.make_room(sparing=value)
                 return value
         finally:
             self._turns.pop(turn, None)
@@ -91,7 +94,7 @@ class _Budget:
         caches = sorted(_alive(self.caches), key=attrgetter("nbytes"))
         used = sum(cache.nbytes for cache in caches)
         share = max(self.limit - in_memos, self.limit * (1 - _MEMO_SHARE))
-        while caches and used > 0.9 * share:  # With slack, or each new entry would start this.
+        while caches and used > share - self.limit / 10:  # Or each new entry would start this.
             largest = caches.pop()
             used -= largest.nbytes
             largest.shrink()
@@ -103,7 +106,8 @@ def _alive(holders: WeakValueDictionary[int, V]) -> list[V]:
 
 
 def _size_in_memo(value: object) -> int:
-    return 4 * _ENTRY_BYTES + (0 if isinstance(value, Cache) else getattr(value, "nbytes", 0))
+    own = value.fixed_bytes if isinstance(value, Cache) else getattr(value, "nbytes", 0)
+    return 4 * _ENTRY_BYTES + own
 
 
 _BUDGET = _Budget()

@@ -563,7 +563,7 @@ class _Heap:
         key = _rounded(score)
         if self.count < self.limit:
             at = self.count
-            self.count += 1
+            self.count = at + 1
             while at and self._beats((at - 1) >> 1, key, docnum):
                 self._move((at - 1) >> 1, at)
                 at = (at - 1) >> 1

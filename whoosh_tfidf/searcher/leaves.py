@@ -47,7 +47,7 @@ def expansion(kind: fields.FieldType, word: query.Query) -> tree.Expansion:
     text = word.text.decode(errors="replace") if isinstance(word.text, bytes) else word.text
     pattern: tree.Starting | tree.Matching | tree.Near | tree.Among
     if isinstance(word, query.FuzzyTerm):
-        pattern = tree.Near(text, int(word.maxdist), word.prefixlength)
+        pattern = tree.Near(text, min(int(word.maxdist), 1 << 30), word.prefixlength)
     elif isinstance(word, query.Variations):
         pattern = tree.Among(tuple(t for form in variations(text) if (t := term_bytes(kind, form))))
     elif isinstance(word, query.Prefix):

@@ -11,6 +11,7 @@ from whoosh.searching import Searcher
 
 from whoosh_tfidf.arrays import Floats, Ints
 from whoosh_tfidf.engine.matching import Matcher, Seams
+from whoosh_tfidf.errors import InputError
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.matches import Matches
 from whoosh_tfidf.index.postings import Postings
@@ -57,7 +58,9 @@ class _WhooshScorer(FieldScorer):
                 else:
                     matcher = leaf.reader().postings(self.field.name, term, scorer=scorer)
                     scores.append(_score_one_by_one(matcher, part.docnums))
-        return np.concatenate(scores)
+        if np.isnan(joined := np.concatenate(scores)).any():
+            raise InputError(f"{type(self.model).__name__} gave a score that is not a number.")
+        return joined
 
     def _score_at_once(self, scorer: Any, leaf: Searcher, offset: int, weights: Matches) -> Floats:
         if not isinstance(scorer, scoring.BM25FScorer):

@@ -151,6 +151,7 @@ class _Sample:
         return idf(self.doc_count, self.df)
 
 
+_PART_BYTES = 5_000
 _ONE = np.float64(1)
 _PREPARED = 64  # `prepare` reads the terms that are in one of so many documents, or more.
 
@@ -174,6 +175,7 @@ class SeparableScorer(FormulaScorer):
             self._lowest = min(self._lowest, float(weights.min(initial=math.inf)))
             live = field.index.live[first:][: len(part.length)].view(np.uint8)
             self._parts.append(_part(part, first, live, weights, tf))
+            self.fixed_bytes += weights.nbytes + tf.nbytes + _PART_BYTES
         self._finders = [part.terms.number for part in field.parts]
         self._nowhere = [-1] * len(field.parts)
         self._absent = ScoreList(PostingList(self._parts, self._nowhere, self._size), 0.0)
