@@ -25,6 +25,8 @@ DIRECTIVES = {
 }
 # A fused multiply-add rounds differently from Python, and only on some processors.
 FLAGS = ["-O1" if CHECKED else "-O3", "-g0", "-fwrapv", "-ffp-contract=off"]
+# Cython generates this module, with the support code that each kernel would otherwise repeat.
+SHARED = "whoosh_tfidf.kernels._shared"
 HEADERS = Path(sysconfig.get_path("include"))
 # Left alone, Zig compiles for the very processor that it runs on.
 ZIG = [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline", "-shared", "-DNDEBUG"]
@@ -49,6 +51,7 @@ class SystemBuild(build_ext):
             build_dir=str(folder),
             compiler_directives=DIRECTIVES,
             nthreads=self.parallel,
+            shared_utility_qualified_name=SHARED,
         )
         for kernel, translation in zip(self.extensions, translated, strict=True):
             kernel.sources = translation.sources
@@ -107,6 +110,7 @@ def build_settings():
         Extension(f"whoosh_tfidf.kernels.{path.stem}", [path.as_posix()], depends=["setup.py"])
         for path in sorted(Path("whoosh_tfidf/kernels").glob("[a-z]*.py"))
     ]
+    kernels.append(Extension(SHARED, ["whoosh_tfidf/kernels/_shared.c"]))
     if has_compiler():
         return {"ext_modules": kernels, "cmdclass": {"build_ext": SystemBuild}}
     if not (HEADERS / "Python.h").exists():

@@ -76,7 +76,7 @@ class Part:
         terms: tuple[Any, Any],
         postings: tuple[Any, Any, Any],
         shapes: tuple[Any, Any],
-        bounds: tuple[float, float],
+        bounds: tuple[Any, Any],
     ) -> None:
         """The tuples hold the arrays above, in order. `bounds` holds every weight times boost."""
         if first < 0 or any(len({*map(len, group)}) > 1 for group in (terms, postings, shapes)):
