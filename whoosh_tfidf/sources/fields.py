@@ -23,6 +23,7 @@ _USUAL_NAMES = {
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+@lru_cache(maxsize=1024)  # Each row of a file has the same names.
 def folded(name: str) -> str:
     """A column's name without the differences that people do not mean: "Doc ID" is "doc_id"."""
     return "_".join(name.casefold().replace("-", " ").split())
@@ -115,7 +116,7 @@ def with_lists(record: dict[str, Any], columns: Sequence[str]) -> dict[str, Any]
     """With these columns' cells split at ; or |, or else at commas."""
     wanted = set(map(folded, columns))
     return record | {
-        name: re.split("[;|]" if ";" in cell or "|" in cell else ",", cell)
+        name: strings_in(re.split("[;|]" if ";" in cell or "|" in cell else ",", cell), name)
         for name, cell in record.items()
         if folded(name) in wanted and isinstance(cell, str)
     }

@@ -52,6 +52,8 @@ class Notation:
 
     def read(self, text: str, kind: type) -> Any:
         """A ValueError's message goes on from the value: "is not a number"."""
+        if kind in (int, float) and text.isdecimal() and len(text) < 20:  # By far the commonest.
+            return kind(text)
         readers: dict[type, tuple[Callable[[str], Iterator[Any]], str]] = {
             int: (self._whole_numbers, "a whole number"),
             float: (self._floats, "a number"),
@@ -146,7 +148,8 @@ def _conventions(name: str) -> tuple[str, str]:
     except (ValueError, UnknownLocaleError):
         raise SourceError(f"No locale {name!r}. Some are en_US, en_GB, de and de_CH.") from None
     pattern = locale.date_formats["short"].pattern.lower()
-    return locale.number_symbols["latn"]["decimal"], "".join(sorted("ymd", key=pattern.index))
+    point = "," if locale.number_symbols["latn"]["decimal"] == "," else "."
+    return point, "".join(sorted("ymd", key=pattern.index))
 
 
 def _answers(text: str) -> Iterator[bool]:
