@@ -53,19 +53,11 @@ class Hit:
 
 
 class Facet:
-    """A field's values among all hits. A slider needs only `bounds`, so `counts` can wait."""
+    """A field's values among all hits. A back end may work each part out when it is read."""
 
-    def __init__(
-        self, counts: Callable[[], dict[Any, int]] | dict[Any, int], bounds: tuple[Any, Any] | None
-    ) -> None:
-        self._counts, self.bounds = counts, bounds
-
-    @property
-    def counts(self) -> dict[Any, int]:
-        counts = self._counts
-        if callable(counts):
-            counts = self._counts = counts()
-        return counts
+    def __init__(self, counts: dict[Any, int], bounds: tuple[Any, Any] | None) -> None:
+        self.counts = counts  # Largest first.
+        self.bounds = bounds  # The least and the greatest value.
 
     def as_dict(self) -> dict[str, Any]:
         least, greatest = as_json(self.bounds or (None, None))

@@ -15,7 +15,7 @@ from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.query.fields import Fields
 from whoosh_tfidf.query.lexicon import Lexicon
 from whoosh_tfidf.query.request import Condition, Request
-from whoosh_tfidf.query.rewriting import request_for, with_options
+from whoosh_tfidf.query.rewriting import request_for, with_options, with_synonyms
 from whoosh_tfidf.query.suggestions import Unknown, unknown_words
 from whoosh_tfidf.query.syntax import parse, parse_plain
 from whoosh_tfidf.stages.stage import Stage
@@ -75,7 +75,7 @@ class Snapshot(Protocol):
             clauses = parse(text, lexicon.analyzer, lexicon.fields.in_search_box)
         else:
             clauses = parse_plain(text, lexicon.analyzer)
-        clauses = lexicon.synonyms.attached(with_options(clauses, lexicon))
+        clauses = with_synonyms(with_options(clauses, lexicon), lexicon)
         request = request_for(text, clauses, lexicon, model, stages, needs_all)
         return Reading(request, unknown_words(clauses, lexicon))
 
@@ -164,6 +164,6 @@ class Backend(Protocol):
 
 def unsupported(what: str) -> NoReturn:
     raise InputError(
-        f"{what} needs an index that `whoosh-tfidf index` or `Collection.create` made,"
-        " and not a restricted view of one."
+        f"{what} needs an index that `whoosh-tfidf index` or `Collection.create` made."
+        " Neither a stock Whoosh index nor a restricted view will do."
     )

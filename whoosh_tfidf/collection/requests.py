@@ -32,10 +32,11 @@ def read_request(
 ) -> Reading:
     check_choice("match", match, "any", "all")
     model, stages = resolve(ranking, reranker)
-    reading = request, unknown = snapshot.read(text, model, stages, match == "all", syntax)
+    reading = snapshot.read(text, model, stages, match == "all", syntax)
     if expand:
-        best = snapshot.best_texts(request, feedback.HITS)
-        reading = Reading(feedback.with_feedback(request, best, snapshot.lexicon), unknown)
+        best = snapshot.best_texts(reading.request, feedback.HITS)
+        request = feedback.with_feedback(reading.request, best, snapshot.lexicon)
+        reading = Reading(request, reading.unknown)
     if category is None and where is None and sort is None and facets is None:
         return reading
 
@@ -52,4 +53,4 @@ def read_request(
         sort=() if sort is None else orders_of(sort, fields),
         facets=() if facets is None else facets_of(facets, fields),
     )
-    return Reading(request, unknown)
+    return Reading(request, reading.unknown)

@@ -26,6 +26,7 @@ _PHRASE_SLAB = 1 << 15  # Documents whose positions are held at a time.
 _PRESENCE = Presence()
 
 MakeScorer = Callable[[FieldStatistics, Any], FieldScorer]
+Among = Callable[[], Ints]
 Seams = Mapping[str, Callable[[Ints], Ints]]
 
 
@@ -112,10 +113,10 @@ class Matcher:
                 return self._everything
         return Matches.constant(self.mask(node).nonzero()[0], 0.0)
 
-    def mask(self, node: Node) -> Mask:
-        """True for each document that matches."""
+    def mask(self, node: Node, among: Among | None = None) -> Mask:
+        """True for each document that matches. With `among`, only those documents are sure."""
         mask = np.zeros(self.size, np.bool_)
-        self._mark(node, mask)
+        self._mark(node, mask, among)
         return mask
 
     def sum(self, lists: Sequence[ScoreList]) -> Matches:
@@ -137,8 +138,10 @@ class Matcher:
         field.mark(terms.numbers_by_segment(), mask)
         return Keyword(field, str(word.name), int(np.count_nonzero(mask)), terms)
 
-    def _mark(self, node: Node, mask: Mask) -> None:
+    def _mark(self, node: Node, mask: Mask, among: Among | None = None) -> None:
         match node:
+            case tree.Within(field, spans):
+                mark_within(self.index, field, spans, mask, among() if among else None)
             case tree.Term(field, term):
                 self.located(field, term).mark(mask)
             case tree.Range(field):
@@ -150,9 +153,7 @@ class Matcher:
                 for part in optional:
                     self._mark(part, mask)
             case tree.Boolean(required, _, ()):
-                mask |= reduce(np.logical_and, map(self.mask, required))
-            case tree.Within(field, spans):
-                mark_within(self.index, field, spans, mask)
+                mask |= reduce(np.logical_and, (self.mask(part, among) for part in required))
             case tree.Boosted(child) | tree.Constant(child) | tree.WithModel(child):
                 self._mark(child, mask)
             case tree.Labelled(field, labels):
@@ -160,7 +161,7 @@ class Matcher:
                 found = statistics.find([label.encode(errors="replace") for label in labels])
                 statistics.mark(found.numbers_by_segment(), mask)
             case tree.AllBut(excluded):
-                mask |= self.index.live & ~self.mask(excluded)
+                mask |= self.index.live & ~self.mask(excluded, among)
             case tree.Given(docnums):
                 given = np.asarray(docnums, np.intp)
                 mask[given] = self.index.live[given]

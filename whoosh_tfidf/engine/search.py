@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from whoosh_tfidf.arrays import Floats, Ints, Mask, mask_of
+from whoosh_tfidf.arrays import Floats, Ints, Mask
 from whoosh_tfidf.engine.explaining import explain
 from whoosh_tfidf.engine.hits import Chain, ReadDocument, Window
 from whoosh_tfidf.engine.matching import Matcher
@@ -30,7 +30,7 @@ class Search:
     _matches: Matches | None = None
     _demotion = 1.0  # The factor for hits that do not come first.
     _firsts: Ints | None = None
-    _masks: list[Mask]  # One for each condition.
+    _masks: list[Mask]  # One for each condition. They hold for the candidates only.
     _allowed: Mask | None = None
     _hits: Ints | None = None
     _candidates: Ints | None = None
@@ -39,15 +39,16 @@ class Search:
 
     def __init__(self, matcher: Matcher, request: Request, read: ReadDocument) -> None:
         self.matcher, self.request, self._read = matcher, request, read
-        if request.conditions:
-            self._masks = [matcher.unscored.mask(node) for node, _ in request.conditions]
-            self._allowed = reduce(np.logical_and, self._masks)
-        if request.first is None and tree.is_sum(request.query):
+        if request.first is None and not request.sort and tree.is_sum(request.query):
             self._lists = matcher.summands(request.query)
         else:
             self._matches = matcher.matches(request.query)
             if request.first is not None:
                 self._put_first(self._matches, request.first)
+        if request.conditions:
+            mask = matcher.unscored.mask
+            self._masks = [mask(node, self.candidates) for node, _ in request.conditions]
+            self._allowed = reduce(np.logical_and, self._masks)
 
     def changed(self, **changes: Any) -> "Search":
         return Search(self.matcher, self.request._replace(**changes), self._read)
@@ -84,7 +85,7 @@ class Search:
             self._matches = self.matcher.sum(self._lists or ())
         if self._allowed is None:
             return self._matches
-        return self._matches.select(self._allowed[self._matches.docnums].nonzero()[0])
+        return self._matches.select(self._allowed.take(self._matches.docnums).nonzero()[0])
 
     def docnums(self, ignoring: str | None = None) -> Ints:
         """Every hit, or those that there would be without the conditions on a field."""
@@ -162,9 +163,7 @@ class Search:
 
     def _best_among(self, docnums: Ints, limit: int) -> Ranking:
         """Of some ascending hits, by their first scores."""
-        if self._matches is None:
-            allowed = mask_of([docnums], self.matcher.size)
-            return self.matcher.index.top_k.of_sum(self._lists or [], limit, allowed)
+        assert self._matches is not None
         if self.request.query is tree.EVERYTHING:  # All score alike.
             docnums = docnums[:limit]
         return self._matches.select(self._matches.docnums.searchsorted(docnums)).best_first(limit)

@@ -21,7 +21,8 @@ def contenders(columns: list[Ints], docnums: Ints, limit: int) -> tuple[Ints, In
     """The documents that are surely among the first `limit`, and those that tie for the rest."""
     ahead = docnums[:0]
     for column in columns:
-        if len(docnums) <= (room := limit - len(ahead)):
+        room = limit - len(ahead)
+        if len(docnums) <= room:
             break
         codes = column.take(docnums)
         last = np.partition(codes.astype(np.int32), room - 1).item(room - 1)

@@ -13,8 +13,7 @@ from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.kernels.values import count_codes, file_by_document
 from whoosh_tfidf.segments.labels import value_terms
 
-_FEW_SPANS = 8
-_SPARSE = 32  # A pass over all codes costs as much as the postings of one document in so many.
+_SCAN = 16  # Documents whose codes a scan passes in the time that it takes to pick out one.
 
 
 class Values:
@@ -63,25 +62,38 @@ def values_of(index: IndexStatistics, name: str) -> Values:
 
 
 def mark_within(
-    index: IndexStatistics, name: str, spans: Sequence[tuple[bytes, bytes | None]], mask: Mask
+    index: IndexStatistics,
+    name: str,
+    spans: Sequence[tuple[bytes, bytes | None]],
+    mask: Mask,
+    among: Ints | None,
 ) -> None:
-    """Set the mask for the live documents with a term in any of some ascending spans."""
-    field = index.field(name)
-    runs = [[part.terms.between(*span) for span in spans] for part in field.parts]
-    postings = sum(
-        part.posting_starts.item(run.stop) - part.posting_starts.item(run.start)
-        for part, own in zip(field.parts, runs, strict=True)
-        for run in own
-    )
-    is_dense = len(spans) <= _FEW_SPANS and postings * _SPARSE > index.size
-    if not (is_dense and (values := values_of(index, name)).is_single):
+    """Set the mask for the live documents with a term in any of some ascending spans.
+
+    It reads the terms' postings or the documents' codes, whichever is less work. Documents that
+    are not `among` some live ones may be left out.
+    """
+    field, postings, runs = index.field(name), 0, []
+    for part in field.parts:
+        runs.append([part.terms.between(*span) for span in spans])
+        for run in runs[-1]:
+            postings += part.posting_starts.item(run.stop) - part.posting_starts.item(run.start)
+    if among is not None and len(among) * _SCAN > index.size:
+        among = None
+    work = len(spans) * (index.size // _SCAN if among is None else len(among))
+    if postings <= work or not (values := values_of(index, name)).is_single:
         field.mark(list(map(_numbers_in, runs)), mask)
         return
+    codes = values.ascending if among is None else values.ascending.take(among)
     for in_segments in zip(*runs, strict=True):
         held = zip(values.term_codes, in_segments, strict=True)
-        if ends := [codes.item(at) for codes, run in held if run for at in (run[0], run[-1])]:
-            # Below the span, the difference wraps round to more than its width.
-            mask |= (values.ascending - min(ends) <= max(ends) - min(ends)) & index.live
+        if ends := [own.item(at) for own, run in held if run for at in (run[0], run[-1])]:
+            least, greatest = min(ends), max(ends)
+            within = codes == least if least == greatest else (codes >= least) & (codes <= greatest)
+            if among is None:
+                mask |= within & index.live
+            else:
+                mask[among.compress(within)] = True
 
 
 def _numbers_in(runs: list[range]) -> range | Ints:

@@ -16,12 +16,7 @@ def tally(codes: cython.const[cython.int][::1]) -> list[tuple[int, int]]:
     counts: cython.longlong[::1] = found
     for at in range(len(codes)):
         counts[max(codes[at], -1) + 1] += 1
-    return commonest(counts[1:])
-
-
-def commonest(counts: cython.const[cython.longlong][::1]) -> list[tuple[int, int]]:
-    """`tally`, from a count for each code."""
-    order = [(-counts[code], code) for code in range(len(counts)) if counts[code]]
+    order = [(-counts[code], code - 1) for code in range(1, len(counts)) if counts[code]]
     return [(code, -count) for count, code in sorted(order)]
 
 

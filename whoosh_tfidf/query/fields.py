@@ -80,8 +80,10 @@ class Fields:
         self.in_search_box = {TITLE: TITLE} | self.texts
 
     def with_values(self, name: Any) -> Field:
+        if not self.valued:
+            raise InputError("Filters, sorts and facets need a collection, not a stock index.")
         if not isinstance(name, str) or name not in self.valued:
-            if name in (*self.in_search_box, TEXT) and self.valued:
+            if name in (*self.in_search_box, TEXT):
                 raise InputError(
                     f"The field {name!r} is searched by its words, and has no exact values."
                     f" Those that have are: {', '.join(sorted(self.valued))}."

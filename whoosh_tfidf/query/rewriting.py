@@ -3,16 +3,19 @@
 Each rule is a function of the clauses and, where it must know the collection, of its lexicon.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import compress, islice, repeat
 from typing import Any
 
+from whoosh_tfidf.errors import LimitError
 from whoosh_tfidf.query.cost import affordable_keywords, affordable_runs, check_cost
 from whoosh_tfidf.query.fields import TEXT, Fields
 from whoosh_tfidf.query.lexicon import Lexicon
 from whoosh_tfidf.query.request import Condition, Request
-from whoosh_tfidf.query.syntax import Clause
+from whoosh_tfidf.query.syntax import MAX_QUERY_WORDS, Clause, Synonym
 from whoosh_tfidf.query.tree import (
     Boolean,
     Boosted,
@@ -24,7 +27,6 @@ from whoosh_tfidf.query.tree import (
     any_of,
 )
 
-SYNONYM_WEIGHT = 0.7  # The word as it was typed is the likelier one.
 # For the exact sequence of a run such as os.path, on top of its words.
 RUN_WEIGHT, SHORT_RUN_WEIGHT = 0.05, 0.5
 REPEAT_POWER = 0.8  # A word that is typed n times counts as n to this power.
@@ -60,8 +62,8 @@ def request_for(
     marks += map(_in_text, runs)
     if any(clause.synonyms for clause in wanted):
         others = _synonyms([clause for clause in wanted if clause.is_loose])
-        optional += [Boosted(_anywhere(terms, lexicon.fields), SYNONYM_WEIGHT) for terms in others]
-        marks += map(_in_text, _synonyms(wanted))
+        optional += [Boosted(_anywhere(s.terms, lexicon.fields), s.weight) for s in others]
+        marks += [_in_text(synonym.terms) for synonym in _synonyms(wanted)]
     first = None
     depth = max([stage.depth for stage in stages if stage.needs_order], default=0)
     if 1 < len(typed) <= _LONGEST_CHAIN and all(clause.is_loose for clause in wanted):
@@ -101,6 +103,20 @@ def with_options(clauses: list[Clause], lexicon: Lexicon) -> list[Clause]:
     ]
 
 
+def with_synonyms(clauses: list[Clause], lexicon: Lexicon) -> list[Clause]:
+    if not lexicon.synonyms.groups:
+        return clauses
+
+    @cache
+    def rarity(terms: Terms) -> float:
+        if rarity.cache_info().currsize >= MAX_QUERY_WORDS:
+            raise LimitError(f"The query has over {MAX_QUERY_WORDS:,} synonyms. Use fewer words.")
+        counts = lexicon.document_counts(terms)
+        return sum(math.log((lexicon.doc_count + 2) / counts.get(term, 1)) for term in terms)
+
+    return lexicon.synonyms.attached(clauses, rarity)
+
+
 def counted_terms(wanted: Sequence[Clause], stop_terms: frozenset[str]) -> list[Terms]:
     """For each clause, its terms without the stop words that the query can do without."""
     stops = [term.decode() in stop_terms for clause in wanted for term in clause.terms]
@@ -117,7 +133,7 @@ def counted_terms(wanted: Sequence[Clause], stop_terms: frozenset[str]) -> list[
 
 def loose_words(wanted: Sequence[Clause], counted: Sequence[Terms], fields: Fields) -> list[Node]:
     terms = [t for c, own in zip(wanted, counted, strict=True) if c.is_loose for t in own]
-    words = [(_anywhere((term,), fields), count) for term, count in Counter(terms).items()]
+    words = [(_word(term, fields), count) for term, count in Counter(terms).items()]
     return [word if count == 1 else Boosted(word, count**REPEAT_POWER) for word, count in words]
 
 
@@ -132,9 +148,9 @@ def each_needed(
             continue
         for term, others in zip(clause.terms, clause.synonyms or repeat(()), strict=False):
             if term in own:
-                synonyms = [_anywhere(terms, lexicon.fields) for terms in others]
+                synonyms = [_anywhere(other.terms, lexicon.fields) for other in others]
                 needed.append(any_of(Term(TEXT, term), *synonyms))
-    return (Condition(Boolean(tuple(needed))),) if needed else ()
+    return (Condition(Boolean(tuple(dict.fromkeys(needed)))),) if needed else ()
 
 
 def runs_in(wanted: Sequence[Clause], counted: Sequence[Terms], lexicon: Lexicon) -> list[Terms]:
@@ -175,10 +191,18 @@ def exact(clause: Clause, lexicon: Lexicon) -> Node:
         if clause.kind == "prefix":
             parts.append(_prefix(field, clause, lexicon))
         typed = Boolean(tuple(parts)) if len(parts) > 1 else parts[0]
-        others = [Boosted(_sequence(field, terms), SYNONYM_WEIGHT) for terms in _synonyms([clause])]
+        others = [Boosted(_sequence(field, s.terms), s.weight) for s in _synonyms([clause])]
         return any_of(typed, *others) if others else typed
 
     return within(clause.field) if clause.field else _in_each(lexicon.fields, within)
+
+
+def _word(term: bytes, fields: Fields) -> Node:
+    """`_anywhere` for one term, without its calls: most queries have nothing else."""
+    parts: list[Node] = [Term(fields.body, term)]
+    for field, weight in fields.weights.items():
+        parts.append(Boosted(Term(field, term), weight))
+    return Boolean((), tuple(parts))
 
 
 def _anywhere(terms: Terms, fields: Fields) -> Node:
@@ -194,9 +218,9 @@ def _sequence(field: str, terms: Terms) -> Node:
     return Phrase(field, terms) if len(terms) > 1 else Term(field, terms[0])
 
 
-def _synonyms(clauses: Sequence[Clause]) -> list[Terms]:
-    found = {terms: None for clause in clauses for others in clause.synonyms for terms in others}
-    return list(found)
+def _synonyms(clauses: Sequence[Clause]) -> list[Synonym]:
+    found = {s.terms: s for clause in clauses for others in clause.synonyms for s in others}
+    return list(found.values())
 
 
 def _in_text(terms: Terms) -> tuple[Term, ...]:

@@ -1,49 +1,54 @@
 """Words and phrases that stand for each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from whoosh_tfidf.analysis import Analyzer
 from whoosh_tfidf.errors import InputError, LimitError
-from whoosh_tfidf.query.syntax import Clause
+from whoosh_tfidf.query.syntax import Clause, Synonym
 from whoosh_tfidf.query.values import listed
 
+WEIGHT = 0.7  # The word as it was typed is the likelier one.
 MAX_SYNONYMS, MAX_GROUP, MAX_WORDS = 100_000, 100, 16
 
 Terms = tuple[bytes, ...]
+Rarity = Callable[[Terms], float]
 
 
 class Synonyms:
     def __init__(self, groups: list[list[str]], analyzer: Analyzer) -> None:
         self.groups, self._analyzer = groups, analyzer
 
-    def of(self, terms: Terms) -> tuple[Terms, ...]:
-        """What stands for exactly these terms."""
-        groups = self._by_member.get(terms, ())
-        return tuple({other: None for group in groups for other in group if other != terms})
-
-    def attached(self, clauses: list[Clause]) -> list[Clause]:
+    def attached(self, clauses: list[Clause], rarity: Rarity) -> list[Clause]:
         """The clauses, with what stands for each of their words. A quoted phrase is as written."""
-        if not self.groups:
-            return clauses
         # Any other clause breaks a sequence of loose words.
-        found = iter(self._along([t if c.is_loose else b"" for c in clauses for t in c.terms]))
-        attached = []
+        loose = [term if clause.is_loose else b"" for clause in clauses for term in clause.terms]
+        found, attached = self._along(loose, rarity), []
         for clause in clauses:
-            own = tuple([next(found) for _ in clause.terms])
+            own = tuple(islice(found, len(clause.terms)))
             if clause.kind == "words" and not clause.is_loose:
-                own = (self.of(clause.terms),) * len(own)
+                own = (self._of(clause.terms, rarity),) * len(own)
             attached.append(clause._replace(synonyms=own) if any(own) else clause)
         return attached
 
-    def _along(self, terms: Sequence[bytes]) -> list[tuple[Terms, ...]]:
+    def _along(self, terms: Sequence[bytes], rarity: Rarity) -> Iterator[tuple[Synonym, ...]]:
         """For each term: what stands for the longest known sequence that it is in."""
-        found: list[tuple[Terms, ...]] = []
-        while (at := len(found)) < len(terms):
+        at = 0
+        while at < len(terms):
             sizes = range(min(MAX_WORDS, len(terms) - at), 0, -1)
             size = next((n for n in sizes if tuple(terms[at : at + n]) in self._by_member), 1)
-            found += [self.of(tuple(terms[at : at + size]))] * size
-        return found
+            yield from [self._of(tuple(terms[at : at + size]), rarity)] * size
+            at += size
+
+    def _of(self, typed: Terms, rarity: Rarity) -> tuple[Synonym, ...]:
+        """One that is rarer than what was typed does not count for more by that."""
+        others = {other: None for group in self._by_member.get(typed, ()) for other in group}
+        return tuple(
+            Synonym(other, WEIGHT * min(1, rarity(typed) / rarity(other)))
+            for other in others
+            if other != typed
+        )
 
     @cached_property
     def _by_member(self) -> dict[Terms, list[list[Terms]]]:

@@ -27,6 +27,11 @@ _CLOSING = ".,;?？。"
 _SENTENCE_WORDS = 4
 
 
+class Synonym(NamedTuple):
+    terms: tuple[bytes, ...]
+    weight: float
+
+
 class Clause(NamedTuple):
     """A run of text without spaces, or a quoted phrase."""
 
@@ -37,7 +42,7 @@ class Clause(NamedTuple):
     field: str = ""  # The only one to look in.
     kind: Literal["words", "phrase", "prefix", "quotation"] = "words"
     option: str = ""  # Its text with the dash, if it excludes and could be an option: -xzf.
-    synonyms: tuple[tuple[tuple[bytes, ...], ...], ...] = ()  # For each term, if any has some.
+    synonyms: tuple[tuple[Synonym, ...], ...] = ()  # For each term, if any has some.
 
     @property
     def is_loose(self) -> bool:

@@ -61,8 +61,10 @@ def items_of(value: object) -> list[Any]:
 
 def listed(given: object) -> list[Any]:
     """An argument that is one thing, or any iterable of them."""
+    if isinstance(given, str):
+        return [given]
     given = native(given)
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
+    if isinstance(given, Iterable) and not isinstance(given, bytes | Mapping):
         return list(map(native, given))
     return [given]
 
@@ -123,7 +125,7 @@ def _number_term(value: Any) -> str:
         is_real = isinstance(value, Real if isinstance(value, Complex) else Number)  # A Decimal.
         if not is_real or isinstance(value, bool):
             raise TypeError
-        value = int(value) if isinstance(value, Integral) else float(value)
+        value = int(value) if abs(value) <= _ALL_BITS and value == int(value) else float(value)
     if isinstance(value, int) and abs(value) > _ALL_BITS:
         raise ValueError
     nearest = value + 0.0  # It also makes 0.0 of -0.0.

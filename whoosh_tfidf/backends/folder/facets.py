@@ -1,7 +1,5 @@
 """How many hits have each value of a field."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from whoosh_tfidf.arrays import Ints
@@ -9,28 +7,33 @@ from whoosh_tfidf.backends.page import Facet
 from whoosh_tfidf.index.memory import Cache
 from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.index.values import values_of
-from whoosh_tfidf.kernels.counting import commonest
 from whoosh_tfidf.query.fields import Field
 
 
-def counts_of(index: IndexStatistics, field: Field, docnums: Ints) -> dict[Any, int]:
-    return _largest_first(values_of(index, field.key).counts(docnums), _decoder(index, field))
+class FolderFacet(Facet):
+    """A slider reads only the bounds, and so does not pay for thousands of prices."""
 
+    _by_value: dict[Any, int] | None = None
 
-def facet_of(index: IndexStatistics, field: Field, docnums: Ints) -> Facet:
-    counts, value = values_of(index, field.key).counts(docnums), _decoder(index, field)
-    used = (counts > 0).nonzero()[0]
-    bounds = (value(used.item(0)), value(used.item(-1))) if len(used) else None
-    return Facet(partial(_largest_first, counts, value), bounds)
+    def __init__(self, index: IndexStatistics, field: Field, docnums: Ints) -> None:
+        values = values_of(index, field.key)
+        terms, self._counts = values.terms, values.counts(docnums)
+        self._used = self._counts.nonzero()[0]
 
+        def decoded() -> Cache[int, Any]:
+            return Cache(lambda code: field.kind.value(terms[code].decode()))
 
-def _largest_first(counts: Ints, value: Callable[[int], Any]) -> dict[Any, int]:
-    return {value(code): count for code, count in commonest(counts.data)}
+        self._value = index.whole.memo.of(("decoded", field.key), decoded).__getitem__
 
+    @property
+    def counts(self) -> dict[Any, int]:  # type: ignore[override]
+        if self._by_value is None:
+            order = self._used.take((-self._counts.take(self._used)).argsort(kind="stable"))
+            values = map(self._value, order.tolist())
+            self._by_value = dict(zip(values, self._counts.take(order).tolist(), strict=True))
+        return self._by_value
 
-def _decoder(index: IndexStatistics, field: Field) -> Callable[[int], Any]:
-    def make() -> Cache[int, Any]:
-        terms = values_of(index, field.key).terms
-        return Cache(lambda code: field.kind.value(terms[code].decode()))
-
-    return index.whole.memo.of(("decoded", field.key), make).__getitem__
+    @property
+    def bounds(self) -> tuple[Any, Any] | None:  # type: ignore[override]
+        used = self._used
+        return (self._value(used.item(0)), self._value(used.item(-1))) if len(used) else None

@@ -8,7 +8,7 @@ from typing import Any
 from whoosh_tfidf.arrays import Ints
 from whoosh_tfidf.backends import protocol
 from whoosh_tfidf.backends.folder.contents import Contents
-from whoosh_tfidf.backends.folder.facets import counts_of, facet_of
+from whoosh_tfidf.backends.folder.facets import FolderFacet
 from whoosh_tfidf.backends.folder.lexicon import FolderLexicon
 from whoosh_tfidf.backends.folder.schema import CATEGORY, TEXT
 from whoosh_tfidf.backends.folder.settings import synonyms_of
@@ -64,10 +64,10 @@ class FolderSnapshot(protocol.Snapshot):
     def search(self, request: Request, offset: int, limit: int, snippets: bool) -> Page:
         search = self._search(request)
         total = len(search.docnums())
-        counted = {
-            field.name: facet_of(self.statistics, field, search.docnums(field.key))
-            for field in map(self.fields.valued.__getitem__, request.facets)
-        }
+        counted = {}
+        for name in request.facets:
+            field = self.fields.valued[name]
+            counted[name] = FolderFacet(self.statistics, field, search.docnums(field.key))
         hits, categories = [], self._categories(search.docnums(CATEGORY))
         if limit and offset < total:
             docnums, scores = zip(*search.page(min(offset + limit, total))[offset:], strict=True)
@@ -114,7 +114,9 @@ class FolderSnapshot(protocol.Snapshot):
         return FolderMiner(self._contents, self._lexicon)
 
     def _categories(self, docnums: Ints) -> dict[str, int]:
-        return counts_of(self.statistics, self.fields.valued[CATEGORY], docnums)
+        if not self.statistics.whole.field(CATEGORY).total_length:
+            return {}
+        return FolderFacet(self.statistics, self.fields.valued[CATEGORY], docnums).counts
 
     def _search(self, request: Request) -> Search:
         return Search(self._matcher.under(request.model), request, self._contents.document)
