@@ -3,6 +3,8 @@
 import pytest
 from whoosh import query
 
+from whoosh_tfidf import FormatError
+
 
 def ids(page):
     return sorted(hit.id for hit in page)
@@ -11,8 +13,8 @@ def ids(page):
 @pytest.mark.parametrize("category", [[], (), set(), iter([]), "", [""], [None]])
 def test_no_categories_match_nothing(make, category):
     site = make({"text": "plan", "category": "team"}, "plan")
-    page = site.search("plan", category=category)
-    assert (len(page), page.total) == (0, 0)
+    page = site.search("plan plam", category=category)
+    assert (len(page), page.total, page.facets, page.suggestion) == (0, 0, {}, None)
     assert site.explain("plan", "0", category=[]).value == 0
     assert site.search("plan", category=None).total == 2
 
@@ -62,3 +64,12 @@ def test_a_minus_excludes_again_once_the_option_is_deleted(make):
 def test_the_exact_sequence_comes_first_where_scores_tie(make):
     site = make("path x os " + "z " * 6, "os.path " + "z " * 9, "other")
     assert [hit.id for hit in site.search("os.path", ranking="max+markov")] == ["1", "0"]
+
+
+def test_a_target_too_damaged_to_replace_is_left_alone_and_the_cure_is_named(make):
+    backup, live = make("kept"), make("lost")
+    (table,) = live.path.glob("*.toc")
+    table.write_bytes(damaged := b"x" + table.read_bytes()[1:])
+    with pytest.raises(FormatError, match="Move it aside"):
+        backup.copy(live.path, replace=True)
+    assert table.read_bytes() == damaged

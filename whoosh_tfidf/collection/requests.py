@@ -8,7 +8,7 @@ from whoosh_tfidf.checks import check_choice
 from whoosh_tfidf.query.fields import CATEGORY
 from whoosh_tfidf.query.filters import conditions_of, facets_of, orders_of
 from whoosh_tfidf.query.request import Condition, Request
-from whoosh_tfidf.query.tree import EVERYTHING, Labelled
+from whoosh_tfidf.query.tree import EVERYTHING, NOTHING, Labelled
 from whoosh_tfidf.query.values import categories_of, listed
 from whoosh_tfidf.searcher.rankings import RankingChoice, RerankerChoice, resolve
 from whoosh_tfidf.stages import feedback
@@ -43,8 +43,9 @@ def read_request(
     request = reading.request if text.strip() else Request(EVERYTHING, model, stages)
     conditions, fields = request.conditions, snapshot.fields
     if category is not None:
-        # No categories at all match nothing: a user who is in no group must not see everything.
-        names = categories_of(listed(category))
+        if not (names := categories_of(listed(category))):
+            # A user who is in no group gets nothing: no hit, no count and no suggestion.
+            request, reading = Request(NOTHING, model), reading._replace(unknown=[])
         conditions += (Condition(Labelled(CATEGORY, (*names,)), CATEGORY),)
     if where is not None:
         conditions += conditions_of(where, fields)

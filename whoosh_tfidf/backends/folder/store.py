@@ -13,7 +13,7 @@ from whoosh_tfidf.backends.folder import marker
 from whoosh_tfidf.backends.folder.batch import Batch
 from whoosh_tfidf.backends.folder.manifests import commit_with_manifest, stored_manifest
 from whoosh_tfidf.backends.folder.schema import TEXT
-from whoosh_tfidf.errors import InputError
+from whoosh_tfidf.errors import FormatError, InputError
 from whoosh_tfidf.index.registry import latest_statistics, open_reader, release
 from whoosh_tfidf.index.statistics import IndexStatistics
 from whoosh_tfidf.kernels import is_compiled
@@ -81,7 +81,14 @@ class Store:
                 commit_with_manifest(writer, manifest)
 
         if exists:
-            fill(marker.open_folder(target)[0])
+            try:
+                replaced, _ = marker.open_folder(target)
+            except FormatError as error:
+                raise FormatError(
+                    f"{target} cannot be opened, so it cannot be replaced in one commit. Move it"
+                    f" aside, and copy again. The cause: {error}"
+                ) from None
+            fill(replaced)
             marker.write_marker(target, language)
         else:
             marker.create_folder(target, language, exist_ok=False, fill=fill)
