@@ -145,7 +145,8 @@ def test_serve_names_a_port_that_is_taken(cli, site):
     [
         ("serach site x", 2, "The commands are: index, search"),
         ("search", 2, "INDEX"),
-        ("search stock --sort body", 1, "stock Whoosh index"),
+        ("search stock --sort body", 1, "not a stock index"),
+        ("search stock x --where body=x", 1, "not a stock index"),
         ("search site x --limit 0", 2, "from 1 up"),
         ("search site x --jsno", 2, "--jsno"),
         ("search site x --field text", 2, "title:word"),

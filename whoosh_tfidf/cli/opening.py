@@ -11,8 +11,6 @@ from whoosh_tfidf.errors import InputError
 
 def open_index(arguments: Arguments) -> Collection:
     path = Path(arguments.index)
-    if any(getattr(arguments, option, None) for option in ("where", "sort", "facet")):
-        _require_collection(path, "--where, --sort and --facet need")
     fields, id_field = getattr(arguments, "field", []), getattr(arguments, "id_field", None)
     if not is_collection(path):
         from whoosh_tfidf.backends.stock import StockBackend
@@ -27,7 +25,12 @@ def open_index(arguments: Arguments) -> Collection:
 
 
 def open_collection(path: str, command: str) -> Collection:
-    _require_collection(Path(path), f"`{command}` needs")
+    if not is_collection(path):
+        _whoosh_name(Path(path))
+        raise InputError(
+            f"{path} is a stock Whoosh index, and `{command}` needs one that `whoosh-tfidf index` "
+            "made. The commands search, explain, evaluate and info work on both."
+        )
     return Collection.open(path)
 
 
@@ -49,15 +52,6 @@ def search_options(arguments: Arguments, index: Collection) -> dict[str, Any]:
     names = "category", "ranking", "expand", "match", "syntax"
     options = {name: getattr(arguments, name) for name in names}
     return options | {"where": where_in(arguments, index) or None}
-
-
-def _require_collection(path: Path, what_needs: str) -> None:
-    if not is_collection(path):
-        _whoosh_name(path)
-        raise InputError(
-            f"{path} is a stock Whoosh index, and {what_needs} one that `whoosh-tfidf index` "
-            "made. The commands search, explain, evaluate and info work on both."
-        )
 
 
 def _whoosh_name(path: Path) -> str:
