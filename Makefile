@@ -19,7 +19,7 @@ test: $(VENV)/.extra-test $(VENV)/.kernels
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
 
-test-source: $(VENV)/.extra-test
+test-source: $(VENV)/.extra-test $(VENV)/.extra-frames
 	WHOOSH_TFIDF_KERNELS=source $(BIN)/pytest -n auto
 
 # A kernel that cannot raise reports a bad index as an unraisable exception.

@@ -65,9 +65,17 @@ def test_a_source_may_lose_all_its_documents_to_privacy(index):
     assert index.texts == {}
 
 
-def test_a_folder_of_drafts_is_left_out(index):
-    write("docs/_drafts/c.md", "c")
-    assert index.run("docs").left_out == {Cause.DRAFT: [str(Path("docs/_drafts"))]}
+@pytest.mark.parametrize("name", ["_drafts", "_Drafts"])
+def test_a_folder_of_drafts_is_left_out(index, name):
+    write(f"docs/{name}/c.md", "c")
+    assert index.run("docs").left_out == {Cause.DRAFT: [str(Path("docs", name))]}
+    assert index.texts == DOCS
+
+
+@pytest.mark.parametrize("name", ["c.txt", "c.rst"])
+def test_plain_text_can_be_a_draft_too(index, name):
+    write(f"docs/{name}", "---\ndraft: true\n---\nThe plan.")
+    assert index.run("docs").left_out == {Cause.DRAFT: [str(Path("docs", name))]}
     assert index.texts == DOCS
 
 

@@ -131,13 +131,21 @@ def _page_fields(source: str, format: str, options: ReadOptions) -> Document:
     fields = _PAGE_READERS[format](body)
     robots = fields.pop("robots", "")
     if not options.private_pages:
-        check_public(front)
+        check_public(_front_matter_of_text(source) if format == "text" else front)
         check_public({"robots": robots})
     fields |= front
     if title := fields.get("title"):
         # A heading that became the title is not text too, or snippets would repeat it.
         fields["text"] = fields["text"].removeprefix(f"{title}\n")
     return fields
+
+
+def _front_matter_of_text(source: str) -> Document:
+    """It stays a part of the text, but can mark a draft. Plain text may also open with a rule."""
+    try:
+        return split_front_matter(source)[0] if source.lstrip().startswith(("---", "+++")) else {}
+    except Unreadable:
+        return {}
 
 
 def _page(file: SourceFile, fields: Document) -> Document:

@@ -90,7 +90,7 @@ class Source:
     def _cause_in_name(self, relative: PurePath) -> Cause | None:
         if self.exclude and any(self._matches(pattern, relative) for pattern in self.exclude):
             return Cause.EXCLUDED
-        return Cause.DRAFT if relative.name == "_drafts" else None
+        return Cause.DRAFT if relative.name.lower() == "_drafts" else None
 
     def _matches(self, pattern: str, relative: PurePath) -> bool:
         pattern = _normal(pattern)
