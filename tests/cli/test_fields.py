@@ -1,4 +1,5 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -90,11 +91,51 @@ def test_a_new_field_reaches_every_document_in_one_commit(cli):
     assert cli.ids("search", "ix", "--sort", "on") == ["b", "c", "a"]
 
 
+def test_a_new_field_takes_each_sources_values_as_it_reads_them(cli):
+    write("us.csv", "id,name,text,added\na,Kettle,x,01.02.2026\nmine,Pan,x,\n")
+    write("gone.csv", "id,text,added\ng,x,01.03.2026\n")
+    write("pages/p.md", "---\nzip: 01234\ncountry: no\n---\nx")
+    write("other.csv", "id,text\nb,x\n")
+    cli.out("index", "ix", "us.csv", "gone.csv", "pages", "--locale", "en_US")
+    Path("gone.csv").unlink()
+    write("pages/late.md", "Not asked for.")
+    with Collection.open("ix") as collection:
+        collection.add([{"id": "mine", "text": "A program's own."}])
+        fields = ["added:date", "name:text", "zip:str", "country:text"]
+        cli.out("index", "ix", "other.csv", *(f"--field={field}" for field in fields))
+        assert (collection.get("a")["added"], collection.get("g")["added"].month) == (
+            date(2026, 1, 2),
+            1,
+        )
+        page = collection.get("pages/p.md")
+        assert (page["zip"], page["country"]) == ("01234", "no")
+        assert collection.get("mine") == {"id": "mine", "text": "A program's own."}
+        assert len(collection) == 5
+    assert cli.ids("search", "ix", "name:kettle") == ["a"]
+
+
+@pytest.mark.parametrize("named", ["prices.csv", "other.csv"])
+def test_skip_bad_keeps_a_document_without_a_value_that_its_new_field_refuses(cli, named):
+    write("prices.csv", "id,text,p\n1,x,5\n2,x,call us\n")
+    write("other.csv", "id,text\n3,x\n")
+    cli.out("index", "ix", "prices.csv", "other.csv")
+    [skipped] = cli.json("index", "ix", named, "--field", "p:float", "--skip-bad")["skipped"]
+    assert (skipped["line"], "'call us'" in skipped["reason"]) == (3, True)
+    assert cli.ids("search", "ix", "--where", "no:p", "--sort", "id") == ["2", "3"]
+
+
+def test_similar_reads_the_text_fields_of_a_document_outside_the_filter(cli):
+    write("items.csv", "id,text,brand,t\n1,x,acme,a\n2,y,acme,b\n3,z,other,b\n")
+    cli.out("index", "ix", "items.csv", "--field", "brand:text", "--field", "t:str")
+    assert cli.ids("similar", "ix", "1", "--where", "t=b") == ["2"]
+
+
 def test_a_mistake_gets_its_cure_and_changes_nothing(cli, shop):
     before = cli.json("info", shop)
     for arguments, message in {
         "index items.csv --field prize:float": "No document has a value for 'prize'",
         "index items.csv --field price:int": "is float, and cannot become int",
+        "index items.csv --field title:int": "'title' is a string",
         "index items.csv --locale=": "items.csv:4: '1.000' in 'Price' could be 1.0 or 1000.0",
         "search --where prize=1": "Its fields are: added, category, id, name, price",
         "search --where price": "put quotes around it",

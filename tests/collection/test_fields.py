@@ -134,6 +134,17 @@ def test_a_frames_rows_come_back_in_pythons_own_types(make, library):
         assert ids(shop.search("", where={"stock": 3})) == ["1"]
 
 
+def test_a_frames_columns_serve_as_conditions_and_as_categories(make):
+    pandas = pytest.importorskip("pandas")
+    times = pandas.Series(pandas.to_datetime(["2020-01-01T01:00+01:00", "2021-01-01T01:00+01:00"]))
+    shop = make(fields=FIELDS)
+    shop.add(pandas.DataFrame({"id": [1, 2], "seen": times, "category": [7, None]}))
+    assert ids(shop.search("", where={"seen": times[:1]})) == ["1"]
+    assert ids(shop.search("", where={"category": "7"})) == ["1"]
+    with pytest.raises(InputError, match="64 bits"):
+        shop.add([{"id": 3, "stock": 1e30}])
+
+
 def test_a_hit_is_valid_json_whatever_its_fields_hold(make):
     circle = []
     circle.append(circle)

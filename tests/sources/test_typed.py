@@ -73,8 +73,8 @@ def test_an_ambiguous_value_is_named_with_its_line_and_needs_a_locale(text, kind
         (float, "about 5|1.2.3|12,34,5|5%|inf|1e999|1_000|.|10²|--5|9.99"),
         (int, "2,5|99999999999999999999999"),
         (bool, "maybe|2"),
-        (date, "31.02.2026|12/31/2026|46387|2026-12-31 10:00|Dec 2026|1 Foo 2026"),
-        (datetime, "31.12.2026 25:00|10:30"),
+        (date, "1701011200000|31.02.2026|12/31/2026|46387|2026-12-31 10:00|Dec 2026|1 Foo 2026"),
+        (datetime, "31.12.2026 25:00|10:30|2026-01-02 10.30|1701011200000|2026-12-31+02:00"),
     ],
 )
 def test_what_is_not_of_the_type_or_the_locale_is_a_bad_record(kind, texts):

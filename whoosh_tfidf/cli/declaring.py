@@ -3,19 +3,21 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from whoosh_tfidf.backends.protocol import Snapshot
 from whoosh_tfidf.errors import InputError
-from whoosh_tfidf.query.fields import Declaration, Text
-from whoosh_tfidf.query.values import KINDS
+from whoosh_tfidf.query.fields import TYPE_NAMED, Declaration, Text
 from whoosh_tfidf.sources.declared import Declared
-from whoosh_tfidf.sources.errors import SourceError, Unreadable
+from whoosh_tfidf.sources.errors import BadRecord, Place, SourceError, Unreadable
+from whoosh_tfidf.sources.listing import STDIN, shown
 from whoosh_tfidf.sources.notation import Notation
+from whoosh_tfidf.sources.options import ReadOptions
 from whoosh_tfidf.sources.reading import Document
-from whoosh_tfidf.sources.update import Outcome, ids_in
+from whoosh_tfidf.sources.update import Outcome, Update, ids_in
 
-_TYPES: dict[str, Declaration] = {kind.__name__: kind for kind in KINDS} | {"text": Text()}
+_TYPES: dict[str, Declaration] = {**TYPE_NAMED, "text": Text()}
 TYPES = f"{', '.join(_TYPES)} or text:WEIGHT"
 
 
@@ -56,27 +58,70 @@ class Declaring:
             self._read.add(document["id"])
             self._unseen -= document.keys()
 
-    def others(self, outcome: Outcome) -> Iterator[Document]:
+    def others(self, outcome: Outcome, options: ReadOptions, skip_bad: bool) -> Iterator[Document]:
         """The documents to add again, once the run has read all its own."""
         if not self._new:
             return
         done = self._read.union(outcome.deleted)
-        files = (
-            f for entry in outcome.manifest["sources"].values() for f in entry["files"].values()
-        )
-        from_files = ids_in(files)  # What a program added has its types already.
-        cure = "Name its source in this run too, with its --locale."
-        declared = Declared(self._new, Notation(), cure)
-        for document in self._before.documents():
-            if (id := str(document["id"])) not in done:
-                try:
-                    typed = declared.typed(document, document) if id in from_files else document
-                except Unreadable as fault:
-                    raise SourceError(f"The document {id!r} is in the index, and {fault}") from None
-                self._unseen -= typed.keys()
-                yield typed
+        left = {
+            str(document["id"]): document
+            for document in self._before.documents()
+            if str(document["id"]) not in done
+        }
+        self._read_again(left, outcome, options)
+        for root, source in outcome.manifest["sources"].items():
+            for relative, file in source["files"].items():
+                notation = Notation(file["options"].get("locale"), options.language)
+                for id in (ids_in([file]) & left.keys()) - self._read:
+                    left[id], faults = self._typed(left[id], notation)
+                    reasons = [f"The document {id!r} is in the index, and {f}" for f in faults]
+                    if reasons and not skip_bad:
+                        raise SourceError(reasons[0])
+                    if id in file["ids"]:  # The record of a kept one is listed already.
+                        place = Place(shown(Path(root, relative)), file["ids"][id])
+                        outcome.skipped.extend(BadRecord(place, reason) for reason in reasons)
+        for document in left.values():  # What a program added has its types already.
+            self._unseen -= document.keys()
+            yield document
         if self._unseen:  # A field cannot be taken back, so a misspelt one must not get in.
             raise InputError(
                 f"No document has a value for {min(self._unseen)!r}, so nothing was changed."
                 " Give --field the name of a column."
             )
+
+    def _read_again(
+        self, left: dict[str, Document], outcome: Outcome, options: ReadOptions
+    ) -> None:
+        """Replaces those that their files still give, since only a file has values as typed."""
+        manifest = outcome.manifest
+        sources = [
+            root
+            for root, source in manifest["sources"].items()
+            if Path(root) != STDIN
+            and Path(root).exists()
+            and any(left.keys() & file["ids"].keys() for file in source["files"].values())
+        ]
+
+        def read(fields: dict[str, Declaration]) -> Iterator[Document]:
+            own = ReadOptions(options.language, fields=fields)
+            update = Update(sources, manifest["index"], manifest, own, skip_bad=True, present=())
+            return update.documents()
+
+        before = read(self._before.fields.declared)
+        same = {document["id"] for document in before if document == left.get(document["id"])}
+        for document in read(self.fields):
+            if document["id"] in same:
+                left[document["id"]] = document
+                self._read.add(document["id"])
+
+    def _typed(self, document: Document, notation: Notation) -> tuple[Document, list[Unreadable]]:
+        """From its stored values. One that its new field cannot hold is left out, as a fault."""
+        cure = "Name its source in this run too, with its --locale."
+        faults = []
+        for name, kind in self._new.items():
+            try:
+                document = Declared({name: kind}, notation, cure).typed(document, document)
+            except Unreadable as fault:
+                faults.append(fault)
+                document = {key: value for key, value in document.items() if key != name}
+        return document, faults

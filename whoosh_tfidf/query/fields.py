@@ -1,19 +1,21 @@
 """The fields that a collection declares, and the fields of its index that stand for them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from whoosh_tfidf.checks import check_number
 from whoosh_tfidf.errors import InputError, UnknownFieldError
-from whoosh_tfidf.query.values import CATEGORIES, IDS, KINDS, Kind, encodable
+from whoosh_tfidf.query.values import CATEGORIES, IDS, KINDS, Kind, encodable, items_of
 
 ID = "id"
 TEXT = "text"  # Holds all that is searched: a document's text, its title and its `Text` fields.
 BODY = "body"  # The same without the `Text` fields. It exists only beside them.
 TITLE = "title"
 CATEGORY = "category"
+URL = "url"
+OWN_NAMES = frozenset((ID, TEXT, TITLE, CATEGORY, URL))  # Any document may have these.
 
 TITLE_WEIGHT = 0.3  # On top of what a title's words count as a part of the text.
 MAX_FIELDS, MAX_FIELD_NAME = 200, 64
@@ -31,6 +33,7 @@ class Text:
 
 
 Declaration = type | Text
+TYPE_NAMED = {kind.__name__: kind for kind in KINDS}
 
 _BUILT_IN: dict[str, Declaration] = {ID: str, CATEGORY: str, TEXT: Text()}
 _RESERVED = ("sections", "language")
@@ -79,6 +82,14 @@ class Fields:
         self.body = BODY if self.texts else TEXT
         self.in_search_box = {TITLE: TITLE} | self.texts
 
+    def texts_of(self, document: Mapping[Any, Any]) -> dict[str, str]:
+        """What its `Text` fields hold, besides the title. Each item of a list is a line."""
+        return {
+            name: encodable("\n".join(items_of(document.get(name))))
+            for name in self.texts
+            if name != TITLE
+        }
+
     def with_values(self, name: Any) -> Field:
         if not self.valued:
             raise InputError("Filters, sorts and facets need a collection, not a stock index.")
@@ -112,6 +123,11 @@ class Fields:
         return Fields(declared)
 
 
+def indexed_text(title: str, text: str, further: Iterable[str] = ()) -> str:
+    """The text comes first, so that a position in the field is also one in the text."""
+    return "\n".join([text, *filter(None, [title, *further])])
+
+
 def type_name(kind: Declaration) -> str:
     return repr(kind) if isinstance(kind, Text) else kind.__name__
 
@@ -130,6 +146,8 @@ def _check_declaration(name: object, kind: object) -> None:
             f"The field {name!r} cannot be a {kind!r:.80}. Use Text() or one of:"
             f" {', '.join(map(type_name, KINDS))}. Each also takes lists."
         )
+    if name in (TITLE, URL) and kind is not str and not isinstance(kind, Text):
+        raise InputError(f"A document's {name!r} is a string. Declare it as str or Text().")
 
 
 def _opening(text: object) -> str:

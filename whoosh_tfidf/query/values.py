@@ -45,7 +45,7 @@ def native(value: Any) -> Any:
         return value.to_pydatetime(warn=False)
     if not hasattr(value, "tolist"):
         return value
-    is_time = getattr(getattr(value, "dtype", None), "kind", None) == "M"
+    is_time = getattr(getattr(value, "dtype", None), "char", None) == "M"  # Only numpy's has one.
     return (value.astype("datetime64[us]") if is_time else value).tolist()
 
 
@@ -93,6 +93,8 @@ def categories_of(value: object) -> list[str]:
 
 
 def _category(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():  # From a table's column with gaps.
+        value = int(value)
     return encodable(_name("A category", value))
 
 
@@ -142,7 +144,8 @@ def _number(term: str) -> Any:
 
 def _whole_term(value: Any) -> str:
     term = _number_term(value)
-    if value % 1:  # 3.0 will do: a table makes floats of whole numbers that have gaps.
+    # 3.0 will do: a table makes floats of whole numbers that have gaps.
+    if value % 1 or abs(value) > _ALL_BITS:
         raise ValueError
     return term
 

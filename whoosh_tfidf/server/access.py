@@ -2,16 +2,15 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sized
 from inspect import isawaitable
-from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from whoosh_tfidf.collection.collection import Collection
+from whoosh_tfidf.collection.requests import Where
 from whoosh_tfidf.errors import InputError
 
-Where = Mapping[str, Any]
 Restrict = Callable[[Request], Where | Awaitable[Where]]
 
 

@@ -9,9 +9,10 @@ from typing import Any, Self
 from whoosh_tfidf.backends.folder.schema import TEXT
 from whoosh_tfidf.backends.page import Hit, Page
 from whoosh_tfidf.collection.collection import Collection
+from whoosh_tfidf.collection.requests import Where
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.searcher.rankings import RankingChoice
-from whoosh_tfidf.server.access import Where, view_of
+from whoosh_tfidf.server.access import view_of
 from whoosh_tfidf.server.exposure import exposed
 from whoosh_tfidf.server.links import link_to
 

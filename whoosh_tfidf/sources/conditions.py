@@ -8,7 +8,7 @@ from typing import Any
 from whoosh_tfidf.backends.page import Hit
 from whoosh_tfidf.collection.collection import Collection
 from whoosh_tfidf.errors import InputError
-from whoosh_tfidf.query.fields import Fields
+from whoosh_tfidf.query.fields import Fields, indexed_text
 from whoosh_tfidf.sources.notation import Notation
 
 FORMS = "NAME=VALUE, also with != < <= > >=, or all:NAME=VALUE, has:NAME or no:NAME"
@@ -39,7 +39,9 @@ def similar_among(
     view = collection.restricted(where) if where else collection
     if id is not None and id not in view:
         document = collection.get(id)
-        id, text = None, "\n".join(filter(None, [document.get("text"), document.get("title")]))
+        further = Fields(collection.fields).texts_of(document).values()
+        title, body = document.get("title") or "", document.get("text") or ""
+        id, text = None, indexed_text(title, body, further)
     return view.similar(id=id, text=text, limit=limit)
 
 

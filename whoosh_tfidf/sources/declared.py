@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from whoosh_tfidf.query.fields import Declaration, Text
+from whoosh_tfidf.query.fields import OWN_NAMES, Declaration, Text
 from whoosh_tfidf.query.values import KINDS
 from whoosh_tfidf.sources.errors import Unreadable
 from whoosh_tfidf.sources.fields import folded, plain, strings_in
 from whoosh_tfidf.sources.notation import Ambiguous, Notation
 
-_OWN = ("id", "title", "text", "category", "url")  # The readers make these themselves.
 _NOTHING = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", r"\n"}
 _GIVE_LOCALE = "Say how the file is written, as with --locale en_US, en_GB or de."
+
+
+def holds_strings(kind: Declaration) -> bool:
+    return kind is str or isinstance(kind, Text)
 
 
 class Declared:
@@ -19,7 +22,7 @@ class Declared:
         self, fields: Mapping[str, Declaration], notation: Notation, cure: str = _GIVE_LOCALE
     ) -> None:
         """`cure` is what to do about an ambiguous value."""
-        self._fields = {name: kind for name, kind in fields.items() if name not in _OWN}
+        self._fields = {name: kind for name, kind in fields.items() if name not in OWN_NAMES}
         self._notation, self._cure = notation, cure
 
     def typed(self, document: dict[str, Any], record: Mapping[str, Any]) -> dict[str, Any]:
@@ -30,7 +33,7 @@ class Declared:
         typed = dict(document)
         for name, kind in self._fields.items():
             if (column := name if name in record else columns.get(folded(name))) is not None:
-                if column not in _OWN and (column == name or column not in self._fields):
+                if column not in OWN_NAMES and (column == name or column not in self._fields):
                     typed.pop(column, None)
                 if (value := self._value(plain(record[column]), kind, column)) is not None:
                     typed[name] = value
@@ -41,9 +44,9 @@ class Declared:
         if isinstance(given, list):
             values = [self._value(item, kind, column) for item in given]
             return [value for value in values if value is not None]
-        if kind is str or isinstance(kind, Text):
+        if holds_strings(kind):
             given = " ".join(strings_in(given, column)) or None
-        elif isinstance(given, str):
+        elif isinstance(given, str) and isinstance(kind, type):
             given = self._read(given, kind, column)
         elif kind is bool and given in (0, 1):
             given = bool(given)

@@ -8,6 +8,7 @@ from datetime import date, time
 from functools import lru_cache
 from typing import Any, Self
 
+from whoosh_tfidf.query.values import encodable
 from whoosh_tfidf.sources import limits
 from whoosh_tfidf.sources.errors import Unreadable
 from whoosh_tfidf.sources.options import ReadOptions
@@ -20,7 +21,6 @@ _USUAL_NAMES = {
     "category": ("category", "categories"),
     "url": ("url", "link", "permalink"),
 }
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @lru_cache(maxsize=1024)  # Each row of a file has the same names.
@@ -140,7 +140,7 @@ def strings_in(value: Any, name: str) -> list[str]:
 def plain(value: Any, depth: int = 0) -> Any:
     """The value as strict JSON in UTF-8 can hold it."""
     if isinstance(value, str):
-        return value if value.isascii() else _LONE_SURROGATE.sub("\ufffd", value)
+        return encodable(value)
     if depth > limits.VALUE_DEPTH:
         raise Unreadable(limits.TOO_DEEP)
     if isinstance(value, dict):

@@ -26,6 +26,12 @@ _NUMBERS = {
     point: re.compile(_NUMBER.replace("POINT", point).replace("GROUP", group), re.VERBOSE)
     for point, group in (".,", ",.")
 }
+# `fromisoformat` alone would also take 10.30 for 10:00, and any 13 digits for a time.
+_ISO = re.compile(
+    r"""\d{4} -? \d\d -? \d\d
+    (?: [t\ ] \d\d (?: :?\d\d (?: :?\d\d (?:[.,]\d+)? )? )? (?: z | [-+]\d\d (?::?\d\d)? )? )?""",
+    re.VERBOSE,
+)
 _CLOCK = re.compile(
     r"""(?: t | ,?\ ) (?P<hour>\d\d?) (?P<rest> :\d\d (?::\d\d(?:[.,]\d+)?)? )
     \ ? (?P<half>[ap]m)? \ ? (?: (?P<utc>z|utc|gmt) | (?P<offset>[-+]\d\d:?\d\d) )? $""",
@@ -88,8 +94,9 @@ class Notation:
         return (moment.date() for moment in self._moments(text) if moment.time() == time())
 
     def _moments(self, text: str) -> Iterator[datetime]:
-        with suppress(ValueError):
-            yield datetime.fromisoformat(text.upper())
+        if _ISO.fullmatch(text):
+            with suppress(ValueError):
+                yield datetime.fromisoformat(text.upper())
             return
         clock = _CLOCK.search(text)
         for year, month, day in self._days(text[: clock.start()] if clock else text):

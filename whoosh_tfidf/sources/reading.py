@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from whoosh_tfidf.sources import limits
-from whoosh_tfidf.sources.declared import Declared
+from whoosh_tfidf.sources.declared import Declared, holds_strings
 from whoosh_tfidf.sources.decoding import Text
 from whoosh_tfidf.sources.errors import BadRecord, Cause, Place, Unreadable, Withheld, empty_export
 from whoosh_tfidf.sources.fields import Columns, with_lists
@@ -126,7 +126,7 @@ def _format_of_pipe(start: str) -> str:
 
 
 def _page_fields(source: str, format: str, options: ReadOptions) -> Document:
-    strings = [name for name, kind in options.fields.items() if kind is str]
+    strings = [name for name, kind in options.fields.items() if holds_strings(kind)]
     front, body = ({}, source) if format == "text" else split_front_matter(source, strings)
     fields = _PAGE_READERS[format](body)
     robots = fields.pop("robots", "")

@@ -14,6 +14,7 @@ from whoosh_tfidf.backends.page import Hit, Snippet
 from whoosh_tfidf.backends.protocol import Id
 from whoosh_tfidf.errors import UnknownDocumentError
 from whoosh_tfidf.index.statistics import IndexStatistics
+from whoosh_tfidf.query.fields import OWN_NAMES, indexed_text
 from whoosh_tfidf.query.values import id_in, id_of, id_term
 from whoosh_tfidf.segments.byte_columns import ByteColumn, StoredFields
 
@@ -64,8 +65,8 @@ class Contents:
     def indexed_text(self, docnum: int) -> str:
         """What the TEXT field analysed."""
         stored = self.stored[docnum]
-        further = documents.declared_texts(stored.get(FIELDS, {}), self.fields).values()
-        return documents.indexed_text(stored.get(TITLE, ""), self.texts.text(docnum), further)
+        further = self.fields.texts_of(stored.get(FIELDS, {})).values()
+        return indexed_text(stored.get(TITLE, ""), self.texts.text(docnum), further)
 
     def hit(self, docnum: int, score: float, snippet: Snippet | None = None) -> Hit:
         stored = self.stored[docnum]
@@ -76,6 +77,6 @@ class Contents:
             stored.get(TITLE, ""),
             stored.get(URL),
             [category] if isinstance(category, str) else category or [],
-            {k: v for k, v in further.items() if k not in documents.OWN_NAMES} if further else {},
+            {k: v for k, v in further.items() if k not in OWN_NAMES} if further else {},
             Snippet.of("", []) if snippet is None else snippet,
         )

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from whoosh_tfidf.analysis import Analyzer
@@ -18,29 +18,14 @@ from whoosh_tfidf.backends.folder.schema import (
     WORDS,
 )
 from whoosh_tfidf.errors import DocumentError, InputError, LimitError
-from whoosh_tfidf.query.fields import BODY, Fields
+from whoosh_tfidf.query.fields import BODY, Fields, indexed_text
 from whoosh_tfidf.query.values import categories_of, encodable, id_of, id_term, is_absent, items_of
 from whoosh_tfidf.writing.pending_segment import MAX_FIELD_CHARACTERS
 
-OWN_NAMES = frozenset((ID, TEXT, TITLE, CATEGORY, URL))
 LIST_WEIGHT = 0.5  # A list names every subject, and says nothing of any.
 
 _SENTENCE_END = re.compile(r"[.!?](?!\S)|[。！？]")
 _ABSENT = ...  # Kept as the text of a document that was given none.
-
-
-def indexed_text(title: str, text: str, further: Iterable[str] = ()) -> str:
-    """The text comes first, so that a position in the field is also one in the text."""
-    return "\n".join([text, *filter(None, [title, *further])])
-
-
-def declared_texts(document: Mapping[Any, Any], fields: Fields) -> dict[str, str]:
-    """What its `Text` fields hold, besides the title. Each item of a list is a line."""
-    return {
-        name: encodable("\n".join(items_of(document.get(name))))
-        for name in fields.texts
-        if name != TITLE
-    }
 
 
 def to_fields(document: object, analyzer: Analyzer, fields: Fields) -> dict[str, Any]:
@@ -54,7 +39,7 @@ def to_fields(document: object, analyzer: Analyzer, fields: Fields) -> dict[str,
         raise DocumentError(f"It has no 'text', which may be empty. Its fields are: {names}.")
     text, title, url = (_string(document, name) for name in (TEXT, TITLE, URL))
     terms = _terms(document, fields)
-    texts = declared_texts(document, fields)
+    texts = fields.texts_of(document)
     whole = indexed_text(title, text, texts.values())
     if (size := len(whole) - bool(title)) >= MAX_FIELD_CHARACTERS:
         raise LimitError(

@@ -6,17 +6,14 @@ from typing import Any
 from whoosh import fields as whoosh_fields
 from whoosh.fields import Schema
 
-from whoosh_tfidf.query.fields import TEXT, Fields, Text
+from whoosh_tfidf.query.fields import TEXT, TYPE_NAMED, Fields, Text
 from whoosh_tfidf.query.synonyms import Synonyms
-from whoosh_tfidf.query.values import KINDS
-
-_TYPES = {kind.__name__: kind for kind in KINDS}
 
 
 def fields_of(schema: Schema) -> Fields:
     """Each is stored as the name of its type or, for a `Text`, as its weight."""
     stored = _settings(schema).get("fields", {})
-    return Fields({name: _TYPES.get(kind) or Text(kind) for name, kind in stored.items()})
+    return Fields({name: TYPE_NAMED.get(kind) or Text(kind) for name, kind in stored.items()})
 
 
 def synonyms_of(schema: Schema) -> Synonyms:

@@ -195,7 +195,7 @@ def _update(collection: Collection, arguments: Arguments) -> Outcome:
             raise SourceError(f"There is nothing to read in {', '.join(arguments.sources)}. {why}")
         for id in outcome.deleted:
             batch.delete(id)
-        for document in declaring.others(outcome):
+        for document in declaring.others(outcome, options, arguments.skip_bad):
             batch.add(document)
         batch.manifest = outcome.manifest
     return outcome
