@@ -161,6 +161,13 @@ def test_a_spelling_field_can_be_prepared():
         assert searcher.suggest("body", "renderng") == ["rendering"]
 
 
+def test_prepare_weighs_the_common_terms_of_a_model_that_keeps_weights():
+    ix, model = index_of(["aa bb", "aa", "aa cc"]), MaxTfIdf(over="collection")
+    prepare(ix, model)
+    with open_searcher(ix, model) as searcher:
+        assert list(searcher.matcher().scorer("body")) == [b"aa"]
+
+
 def test_a_number_posted_twice_counts_once():
     ix = index_of([{"number": [5, 5, 6]}, {"number": 7}])
     with open_searcher(ix, MaxTfIdf()) as searcher:

@@ -113,6 +113,12 @@ def _size_in_memo(value: object) -> int:
 _BUDGET = _Budget()
 
 
+def spare_bytes() -> int:
+    """What the caches can take before one is emptied."""
+    _BUDGET.make_room()
+    return _BUDGET.room
+
+
 def set_cache_size(megabytes: float) -> None:
     """Let the process keep this much in caches, over all indexes. The default is 160."""
     check_number("The cache size in megabytes", megabytes, 0)

@@ -13,12 +13,14 @@ from whoosh_tfidf.errors import FormatError, InputError
 from whoosh_tfidf.explanation import Explanation
 from whoosh_tfidf.index.field import FieldStatistics
 from whoosh_tfidf.index.matches import Matches
-from whoosh_tfidf.index.memory import Cache
+from whoosh_tfidf.index.memory import Cache, spare_bytes
 from whoosh_tfidf.index.postings import FLOOR, Postings, Statistic, idf
 from whoosh_tfidf.index.term_set import TermSet
 from whoosh_tfidf.kernels.scoring import Part, PostingList, ScoreList
 from whoosh_tfidf.segments.field_arrays import FieldArrays
 from whoosh_tfidf.weighting.formula import Formula
+
+_WORTH_WEIGHING = 3  # Documents. Rarer terms are most of a vocabulary, and seldom asked for.
 
 
 class FieldScorer(Cache[bytes, ScoreList]):
@@ -89,6 +91,12 @@ class FormulaScorer(FieldScorer):
     def prepare(self) -> None:
         if self.model.unit_length:
             self._norms()
+        vocabulary, full = self.field.all_terms(), self.nbytes + spare_bytes() // 2
+        counts = self.field.posting_counts(vocabulary)
+        for at in np.argsort(-counts)[: np.count_nonzero(counts >= _WORTH_WEIGHING)].tolist():
+            if self.nbytes >= full:
+                break
+            self[vocabulary[at]]
 
     def _scores(self, term: bytes, postings: Postings) -> Floats:
         weights = self._weights(postings)
