@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from whoosh.filedb.filestore import FileStorage
 
-from tests.collection.test_stored_format import ARCHIVE, DOCUMENTS
+from tests.collection.test_stored_format import DOCUMENTS, archive
 from tests.storage.folders import files, ids, in_turn, left_by_kills, make
 from whoosh_tfidf import Collection, bulk_writer
 from whoosh_tfidf.backends.folder import manifests
@@ -190,7 +190,7 @@ def test_a_manifest_is_read_even_as_a_commit_replaces_it(source, monkeypatch):
 
 
 def test_a_collection_without_checksums_is_copied_merged_and_given_a_new_manifest(tmp_path):
-    shutil.unpack_archive(ARCHIVE, tmp_path / "old")
+    shutil.unpack_archive(archive(1), tmp_path / "old")
     old = Collection.open(tmp_path / "old")
     assert not any(check_files(old.index).values())
     old.copy(tmp_path / "copy")
