@@ -173,7 +173,8 @@ class FieldStatistics:
                 continue
             if self._has_deletions:
                 some = _runs(part.posting_starts, run)
-                total += (part.tfs[some] * self.index.live[first:].take(part.docnums[some])).sum()
+                is_live = self.index.live[first:].take(part.docnums[some])
+                total += int((part.tfs[some] * is_live).sum())
             else:
                 total += part.position_starts[run.stop] - part.position_starts[run.start]
         return int(total)

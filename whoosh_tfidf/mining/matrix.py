@@ -89,7 +89,7 @@ class Matrix:
         from scipy.sparse import coo_array
 
         def read(postings: Arrays, own: slice) -> tuple[Any, Any]:
-            room = min(self.counts.sum(), len(postings[1]))
+            room = min(int(self.counts.sum()), len(postings[1]))
             places, entries = np.empty((2, room), np.int32), np.empty(room, np.float32)
             factors = self.by_tf, self.by_term, self.by_document[own]
             size = _call(pick, *postings, *factors, columns[own], places, entries)

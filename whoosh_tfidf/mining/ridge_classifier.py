@@ -71,7 +71,7 @@ def _centroid_norms(documents: Matrix) -> Floats:
         _term, label, means = rows.centroids()
         return np.bincount(label, means**2, len(rows.labels.sizes))
 
-    return np.sqrt(sum(documents.blocks(squares)))
+    return np.sqrt(np.asarray(sum(documents.blocks(squares))))
 
 
 def _sample(corpus: Corpus, posting_count: float) -> Ints:
