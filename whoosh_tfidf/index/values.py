@@ -53,7 +53,7 @@ class Values:
 
     def _column(self, codes: Ints, places: Ints) -> Ints:
         absent = self._starts[:-1] == self._starts[1:]
-        return narrowed(np.append(codes, len(self.terms))[np.where(absent, -1, places)])
+        return narrowed(np.append(codes, [len(self.terms)])[np.where(absent, -1, places)])
 
 
 def values_of(index: IndexStatistics, name: str) -> Values:
