@@ -1,13 +1,14 @@
 """The `--field` option of `index`: new fields, in the same commit as the run's documents."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from whoosh_tfidf.backends.protocol import Snapshot
-from whoosh_tfidf.errors import InputError
+from whoosh_tfidf.errors import InputError, UnknownDocumentError
 from whoosh_tfidf.query.fields import TYPE_NAMED, Declaration, Text
 from whoosh_tfidf.sources.declared import Declared
 from whoosh_tfidf.sources.errors import BadRecord, Place, SourceError, Unreadable
@@ -63,24 +64,29 @@ class Declaring:
         if not self._new:
             return
         done = self._read.union(outcome.deleted)
-        left = {
-            str(document["id"]): document
-            for document in self._before.documents()
-            if str(document["id"]) not in done
+        files = {
+            Path(root, relative): file
+            for root, source in outcome.manifest["sources"].items()
+            for relative, file in source["files"].items()
         }
-        self._read_again(left, outcome, options)
-        for root, source in outcome.manifest["sources"].items():
-            for relative, file in source["files"].items():
-                notation = Notation(file["options"].get("locale"), options.language)
-                for id in (ids_in([file]) & left.keys()) - self._read:
-                    left[id], faults = self._typed(left[id], notation)
-                    reasons = [f"The document {id!r} is in the index, and {f}" for f in faults]
-                    if reasons and not skip_bad:
-                        raise SourceError(reasons[0])
-                    if id in file["ids"]:  # The record of a kept one is listed already.
-                        place = Place(shown(Path(root, relative)), file["ids"][id])
-                        outcome.skipped.extend(BadRecord(place, reason) for reason in reasons)
-        for document in left.values():  # What a program added has its types already.
+        paths = {id: path for path, file in files.items() for id in ids_in([file]) - done}
+        read_again = self._read_again(paths.keys(), outcome.manifest, options.language)
+        notation_of = cache(partial(Notation, language=options.language))
+        for document in self._before.documents():
+            if (id := str(document["id"])) in done:
+                continue
+            if id in read_again:
+                document = read_again.pop(id)
+            elif id in paths:  # What a program added has its types already.
+                file = files[paths[id]]
+                document, reasons = self._typed(
+                    document, notation_of(file["options"].get("locale"))
+                )
+                if reasons and not skip_bad:
+                    raise SourceError(reasons[0])
+                if id in file["ids"]:  # The record of a kept one is listed already.
+                    place = Place(shown(paths[id]), file["ids"][id])
+                    outcome.skipped.extend(BadRecord(place, reason) for reason in reasons)
             self._unseen -= document.keys()
             yield document
         if self._unseen:  # A field cannot be taken back, so a misspelt one must not get in.
@@ -90,38 +96,39 @@ class Declaring:
             )
 
     def _read_again(
-        self, left: dict[str, Document], outcome: Outcome, options: ReadOptions
-    ) -> None:
-        """Replaces those that their files still give, since only a file has values as typed."""
-        manifest = outcome.manifest
+        self, ids: Set[str], manifest: dict[str, Any], language: str
+    ) -> dict[str, Document]:
+        """Those that their files still give, since only a file has values as they were typed."""
         sources = [
             root
             for root, source in manifest["sources"].items()
             if Path(root) != STDIN
             and Path(root).exists()
-            and any(left.keys() & file["ids"].keys() for file in source["files"].values())
+            and not ids.isdisjoint(ids_in(source["files"].values()))
         ]
 
         def read(fields: dict[str, Declaration]) -> Iterator[Document]:
-            own = ReadOptions(options.language, fields=fields)
+            own = ReadOptions(language, fields=fields)
             update = Update(sources, manifest["index"], manifest, own, skip_bad=True, present=())
-            return update.documents()
+            return (document for document in update.documents() if document["id"] in ids)
 
-        before = read(self._before.fields.declared)
-        same = {document["id"] for document in before if document == left.get(document["id"])}
-        for document in read(self.fields):
-            if document["id"] in same:
-                left[document["id"]] = document
-                self._read.add(document["id"])
+        same = set()
+        for document in read(self._before.fields.declared):
+            with suppress(UnknownDocumentError):  # A program deleted it.
+                if document == self._before.document(document["id"]):
+                    same.add(document["id"])
+        return {
+            document["id"]: document for document in read(self.fields) if document["id"] in same
+        }
 
-    def _typed(self, document: Document, notation: Notation) -> tuple[Document, list[Unreadable]]:
-        """From its stored values. One that its new field cannot hold is left out, as a fault."""
+    def _typed(self, document: Document, notation: Notation) -> tuple[Document, list[str]]:
+        """From its stored values. One that its new field cannot hold is left out, with a reason."""
         cure = "Name its source in this run too, with its --locale."
-        faults = []
+        reasons = []
         for name, kind in self._new.items():
             try:
                 document = Declared({name: kind}, notation, cure).typed(document, document)
             except Unreadable as fault:
-                faults.append(fault)
+                reasons.append(f"The document {document['id']!r} is in the index, and {fault}")
                 document = {key: value for key, value in document.items() if key != name}
-        return document, faults
+        return document, reasons
